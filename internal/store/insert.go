@@ -1,0 +1,107 @@
+package store
+
+import (
+	"math/bits"
+	"strings"
+)
+
+// maxStatement keeps an INSERT, even with every byte escaped, well under the
+// 16 MiB that a server accepts by default.
+const maxStatement = 2 << 20
+
+// Rows gathers rows for one table, to be written with few statements.
+type Rows struct {
+	table   string
+	columns []string
+	values  []any
+
+	key        string
+	set, added []string
+}
+
+// NewRows starts an empty set of rows with the given columns.
+func NewRows(table string, columns ...string) *Rows {
+	return &Rows{table: table, columns: columns}
+}
+
+// Add appends a row, with a value for each column.
+func (r *Rows) Add(values ...any) *Rows {
+	r.values = append(r.values, values...)
+	return r
+}
+
+// OrSet makes a row whose key exists overwrite the named columns instead.
+// key lists the columns of the table's one unique key that can be met.
+func (r *Rows) OrSet(key string, columns ...string) *Rows {
+	r.key, r.set = key, columns
+	return r
+}
+
+// OrAdd makes a row whose key exists add to the named columns instead.
+func (r *Rows) OrAdd(key string, columns ...string) *Rows {
+	r.key, r.added = key, columns
+	return r
+}
+
+// OrKeep leaves alone a row whose key exists.
+func (r *Rows) OrKeep(key ...string) *Rows { return r.OrSet(strings.Join(key, ","), key[0]) }
+
+// Insert writes each set of rows, in the order given.
+func (tx *Tx) Insert(sets ...*Rows) error {
+	for _, r := range sets {
+		width := len(r.columns)
+		for values := r.values; len(values) > 0; {
+			n := tx.db.dialect.insertRows(fitting(values, width))
+			if _, err := tx.conn.ExecContext(tx.ctx, r.statement(tx.db.dialect, n), values[:n*width]...); err != nil {
+				return err
+			}
+			values = values[n*width:]
+		}
+	}
+	return nil
+}
+
+// fitting returns how many of the leading rows fit one statement; at least one.
+func fitting(values []any, width int) int {
+	const mostRows = 2000
+	values = values[:min(len(values), mostRows*width)]
+	size := 0
+	for i, value := range values {
+		if text, ok := value.(string); ok {
+			if size += len(text); size > maxStatement {
+				return max(1, i/width)
+			}
+		}
+	}
+	return len(values) / width
+}
+
+func (r *Rows) statement(d dialect, n int) string {
+	row := marks(len(r.columns))
+	statement := "INSERT INTO " + r.table + " (" + strings.Join(r.columns, ",") + ") VALUES " + strings.Repeat(row+",", n-1) + row
+	if r.key == "" {
+		return statement
+	}
+	var assignments []string
+	for _, column := range r.set {
+		assignments = append(assignments, column+" = "+d.inserted(column))
+	}
+	for _, column := range r.added {
+		assignments = append(assignments, column+" = "+column+" + "+d.inserted(column))
+	}
+	return statement + d.upsert(r.key, strings.Join(assignments, ", "))
+}
+
+// marks returns "(?,?,…)" for n values; n is at least 1.
+func marks(n int) string { return "(" + strings.Repeat("?,", n-1) + "?)" }
+
+// In returns the list of an IN test and appends its values, of which there must
+// be at least one, to args. The list is padded to one of few lengths, so that
+// its statement can be reused.
+func In[T any](args []any, values []T) (string, []any) {
+	n := 1 << bits.Len(uint(len(values)-1)) //nolint:gosec // Not negative.
+	for i := range n {
+		args = append(args, values[min(i, len(values)-1)])
+	}
+	return marks(n), args
+}

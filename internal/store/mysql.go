@@ -1,0 +1,188 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	gormmysql "gorm.io/driver/mysql"
+	"gorm.io/gorm"
+)
+
+// Reads and writes have their own pools, so that a crowd of readers cannot
+// keep a send waiting for a connection.
+const (
+	mysqlReaders = 12
+	mysqlWriters = 12
+)
+
+func (db *DB) openMySQL(config Config) (gorm.Dialector, error) {
+	settings, err := mysqlSettings(config.URL)
+	if err != nil {
+		return nil, err
+	}
+	// The server ends a silent connection, and with it the row locks of a node
+	// that froze in mid-transaction.
+	silence := max(config.Lease, writeLimit)
+	settings.Params["wait_timeout"] = strconv.Itoa(int(silence.Seconds()))
+	connector, err := mysql.NewConnector(settings)
+	if err != nil {
+		return nil, err
+	}
+	pool := func(size int) *sql.DB {
+		pool := sql.OpenDB(readCommitted{connector})
+		pool.SetMaxOpenConns(size)
+		pool.SetMaxIdleConns(size)
+		pool.SetConnMaxIdleTime(silence / 3)
+		return pool
+	}
+	db.dialect, db.reader, db.writer = mysqlDialect{}, pool(mysqlReaders), pool(mysqlWriters)
+	// Without a version, GORM takes the same paths on MariaDB as on MySQL.
+	return gormmysql.New(gormmysql.Config{Conn: db.reader, SkipInitializeWithVersion: true}), nil
+}
+
+// mysqlSettings reads a URL. Its errors never quote the URL, which holds a password.
+func mysqlSettings(address string) (*mysql.Config, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "mysql" || u.Hostname() == "" || len(u.Path) < 2 {
+		return nil, errors.New("must look like mysql://user:password@host:3306/database, with special characters percent-encoded")
+	}
+	settings := mysql.NewConfig()
+	for name, values := range u.Query() {
+		if name != "tls" {
+			return nil, fmt.Errorf("has the unknown option %q; the only option is tls", name)
+		}
+		settings.TLSConfig = values[0]
+	}
+	settings.Net, settings.Addr, settings.DBName = "tcp", u.Host, u.Path[1:]
+	if u.Port() == "" {
+		settings.Addr = net.JoinHostPort(u.Hostname(), "3306")
+	}
+	settings.User = u.User.Username()
+	settings.Passwd, _ = u.User.Password()
+	settings.Timeout = 3 * time.Second
+	settings.InterpolateParams = true // one round trip a statement
+	settings.ClientFoundRows = true   // count matched rows, as SQLite does
+	settings.Logger = &mysql.NopLogger{}
+	settings.Params = map[string]string{
+		"sql_mode":                 "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+		"autocommit":               "1",
+		"innodb_lock_wait_timeout": "5",
+	}
+	return settings, settings.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin"))
+}
+
+// readCommitted sets the isolation level once a connection rather than once a
+// transaction. REPEATABLE READ's gap locks would make claims block inserts.
+type readCommitted struct{ driver.Connector }
+
+func (c readCommitted) Connect(ctx context.Context) (driver.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, connectError{err}
+	}
+	if execer, ok := conn.(driver.ExecerContext); ok {
+		_, err = execer.ExecContext(ctx, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", nil)
+	} else {
+		err = fmt.Errorf("%T does not take contexts", conn)
+	}
+	if err != nil {
+		return nil, connectError{errors.Join(err, conn.Close())}
+	}
+	return conn, nil
+}
+
+// connectError marks a failure to connect, which is an outage whatever its cause.
+type connectError struct{ error }
+
+func (e connectError) Unwrap() error { return e.error }
+
+type mysqlDialect struct{}
+
+func (mysqlDialect) name() string { return "mysql" }
+
+func (mysqlDialect) migrating(ctx context.Context, db *sql.DB, f func() error) error {
+	// The lock belongs to one connection, and ends with it if this node dies.
+	const name = "CONCAT('notifyhub:', SHA1(DATABASE()))"
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return fmt.Errorf("connect: %w", err)
+	}
+	// Reporting the connection as bad keeps it, with its lock, out of the pool.
+	defer conn.Raw(func(any) error { return driver.ErrBadConn }) //nolint:errcheck // It returns that error.
+	if _, err := conn.ExecContext(ctx, "SET SESSION wait_timeout = 86400"); err != nil {
+		return err
+	}
+	for held := (sql.NullBool{}); !held.Bool; {
+		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 10)").Scan(&held); err != nil {
+			return fmt.Errorf("wait for another node's migration: %w", err)
+		}
+	}
+	return f()
+}
+
+func (mysqlDialect) bound(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	// A caller that leaves does not cancel: that would cost the connection.
+	return context.WithTimeout(context.WithoutCancel(ctx), limit)
+}
+
+func (mysqlDialect) classify(err error) errorClass {
+	if _, ok := errors.AsType[connectError](err); ok {
+		return unreachable
+	}
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		switch e.Number {
+		case 1062:
+			return duplicate
+		case 1213, 1020: // deadlock; record changed since last read
+			return deadlock
+		case 1205, // lock wait timeout
+			1021, 1114, 1180, 1030, // disk or table full, error from the engine
+			1040, 1203, 1226, // too many connections
+			1053, 1317, 1927, 4031, // shutting down, killed, disconnected
+			1290, 1792, 1836: // read-only, as during a failover
+			return unreachable
+		}
+		return otherError
+	}
+	if _, ok := errors.AsType[net.Error](err); ok {
+		return unreachable
+	}
+	for _, lost := range []error{driver.ErrBadConn, mysql.ErrInvalidConn, sql.ErrConnDone, io.EOF, io.ErrUnexpectedEOF} {
+		if errors.Is(err, lost) {
+			return unreachable
+		}
+	}
+	return otherError
+}
+
+func (mysqlDialect) insertRows(remaining int) int { return remaining }
+
+func (mysqlDialect) upsert(_, assignments string) string {
+	return " ON DUPLICATE KEY UPDATE " + assignments
+}
+
+// inserted uses VALUES(), the one spelling that MySQL and MariaDB share.
+func (mysqlDialect) inserted(column string) string { return "VALUES(" + column + ")" }
+
+func (mysqlDialect) locking(skipLocked bool) string {
+	if skipLocked {
+		return " FOR UPDATE SKIP LOCKED"
+	}
+	return " FOR UPDATE"
+}
+
+func (mysqlDialect) union(selects []string) string {
+	return "(" + strings.Join(selects, ") UNION ALL (") + ")"
+}

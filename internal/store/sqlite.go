@@ -1,0 +1,123 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math/bits"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	gormsqlite "github.com/libtnb/sqlite"
+	"gorm.io/gorm"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// FileName is the embedded database's name inside the data folder.
+const FileName = "notifyhub.db"
+
+const (
+	writerOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)"
+	readerOptions = "_pragma=busy_timeout(5000)&_pragma=query_only(1)&_pragma=cache_size(-8192)&_pragma=temp_store(MEMORY)"
+)
+
+// openSQLite opens one connection that writes and a pool that reads.
+func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
+	path, err := filepath.Abs(filepath.Join(config.Dir, FileName))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path + ".lock")
+	if held, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !held {
+		return nil, fmt.Errorf("another notifyhub is using %s", filepath.Dir(path))
+	}
+	db.dialect, db.turn, db.release = sqliteDialect{}, make(chan struct{}, 1), lock.Unlock
+
+	// SQLite would create the file readable by everybody, and its log likewise.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) //nolint:gosec // The operator chose the folder.
+	if err == nil {
+		err = file.Close()
+	}
+	if err == nil {
+		db.writer, err = sqlitePool(path, writerOptions, 1)
+	}
+	if err == nil {
+		db.reader, err = sqlitePool(path, readerOptions, max(4, runtime.GOMAXPROCS(0)))
+	}
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return gormsqlite.New(gormsqlite.Config{Conn: db.reader}), nil
+}
+
+func sqlitePool(path, options string, size int) (*sql.DB, error) {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	connector, err := sqlite.NewConnector(address.String())
+	if err != nil {
+		return nil, err
+	}
+	pool := sql.OpenDB(reusingConnector{connector})
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return pool, nil
+}
+
+type sqliteDialect struct{}
+
+func (sqliteDialect) name() string { return "sqlite" }
+
+// migrating needs no lock beyond the one on the data folder.
+func (sqliteDialect) migrating(_ context.Context, _ *sql.DB, f func() error) error { return f() }
+
+// bound drops the deadline: a local file does not go silent as a server can,
+// and watching a context costs two goroutines a statement.
+func (sqliteDialect) bound(ctx context.Context, _ time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithoutCancel(ctx), func() {}
+}
+
+func (sqliteDialect) classify(err error) errorClass {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return otherError
+	}
+	switch e.Code() {
+	case sqlite3.SQLITE_CONSTRAINT_UNIQUE, sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY:
+		return duplicate
+	}
+	switch e.Code() & 0xff {
+	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
+		return unreachable
+	}
+	return otherError
+}
+
+// insertRows takes powers of two, so that few distinct statements are compiled.
+func (sqliteDialect) insertRows(remaining int) int {
+	return min(64, 1<<(bits.Len(uint(remaining))-1)) //nolint:gosec // A positive count.
+}
+
+func (sqliteDialect) upsert(key, assignments string) string {
+	return " ON CONFLICT (" + key + ") DO UPDATE SET " + assignments
+}
+
+func (sqliteDialect) inserted(column string) string { return "excluded." + column }
+
+// locking adds nothing: the one writer holds the whole database.
+func (sqliteDialect) locking(bool) string { return "" }
+
+func (sqliteDialect) union(selects []string) string {
+	return "SELECT * FROM (" + strings.Join(selects, ") UNION ALL SELECT * FROM (") + ")"
+}
