@@ -1,0 +1,146 @@
+package directory
+
+import (
+	"cmp"
+	"fmt"
+	"net/mail"
+	"strings"
+	"time"
+	_ "time/tzdata" // Zones must be known on a machine that has none installed.
+
+	"github.com/nyaruka/phonenumbers"
+	"golang.org/x/text/language"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
+)
+
+const (
+	maxName       = 200
+	maxEmail      = 254
+	maxAttributes = 16 << 10
+	maxAddresses  = 100
+)
+
+// Role is what a recipient is to its station.
+type Role string
+
+// The roles. Main and member are a station's accounts.
+const (
+	RoleMain     Role = "main"
+	RoleMember   Role = "member"
+	RoleCustomer Role = "customer"
+)
+
+// Roles lists every role.
+func Roles() []Role { return []Role{RoleMain, RoleMember, RoleCustomer} }
+
+// Address is how one provider knows a recipient.
+type Address struct {
+	Provider string   `json:"provider"`
+	Value    input.ID `json:"value"`
+}
+
+// Profile is what a caller says about a recipient.
+type Profile struct {
+	Name       string       `json:"name,omitzero" maxLength:"200"`
+	Station    input.ID     `json:"station,omitzero" doc:"Created if it is new"`
+	Role       Role         `json:"role,omitzero" doc:"customer by default"`
+	Active     *bool        `json:"active,omitzero" doc:"true by default. An inactive recipient gets nothing and cannot open the inbox"`
+	Phone      input.ID     `json:"phone,omitzero" doc:"Returned in E.164"`
+	Email      string       `json:"email,omitzero"`
+	Locale     string       `json:"locale,omitzero" example:"zh-CN"`
+	Timezone   string       `json:"timezone,omitzero" example:"Asia/Shanghai"`
+	Attributes input.Object `json:"attributes,omitzero"`
+	Addresses  []Address    `json:"addresses,omitempty" maxItems:"100"`
+}
+
+// normalize checks the profile, fills in defaults and spells each value one way.
+func (p *Profile) normalize(region string) error {
+	p.Role = cmp.Or(p.Role, RoleCustomer)
+	p.Active = cmp.Or(p.Active, new(true))
+	return fault.First(
+		input.Chars("name", p.Name, maxName),
+		input.Key("station", p.Station),
+		input.OneOf("role", p.Role, Roles()...),
+		p.normalizePhone(region),
+		p.normalizeEmail(),
+		p.normalizeLocale(),
+		checkTimezone(p.Timezone),
+		input.Text("attributes", p.Attributes, maxAttributes),
+		checkAddresses(p.Addresses),
+	)
+}
+
+func (p *Profile) normalizePhone(region string) error {
+	text := strings.TrimSpace(string(p.Phone))
+	if p.Phone = ""; text == "" {
+		return nil
+	}
+	// The parser would read letters as keypad digits, which makes somebody
+	// else's number of "1.38E+10". Only the length is judged beyond that: the
+	// list of prefixes in use is always behind the carriers.
+	number, err := phonenumbers.Parse(text, region)
+	if err != nil || strings.ContainsFunc(text, isLetter) || number.GetExtension() != "" ||
+		phonenumbers.IsPossibleNumberWithReason(number) != phonenumbers.IS_POSSIBLE {
+		return fault.Field("phone", "invalid_value", "is not a phone number; give all its digits, with +country code unless it is in %s", region)
+	}
+	p.Phone = input.ID(phonenumbers.Format(number, phonenumbers.E164))
+	return nil
+}
+
+func isLetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }
+
+func (p *Profile) normalizeEmail() error {
+	if p.Email = strings.TrimSpace(p.Email); p.Email == "" {
+		return nil
+	}
+	if address, err := mail.ParseAddress(p.Email); err != nil || address.Address != p.Email {
+		return fault.Field("email", "invalid_value", "must be one bare address, such as name@example.com")
+	}
+	return input.Text("email", p.Email, maxEmail)
+}
+
+func (p *Profile) normalizeLocale() error {
+	if err := input.Key("locale", p.Locale); err != nil || p.Locale == "" {
+		return err
+	}
+	tag, err := language.Raw.Parse(p.Locale)
+	if err != nil {
+		return fault.Field("locale", "invalid_value", "must be a language tag, such as zh-CN or en")
+	}
+	p.Locale = tag.String()
+	return nil
+}
+
+func checkTimezone(name string) error {
+	if err := input.Key("timezone", name); err != nil || name == "" {
+		return err
+	}
+	// "Local" would mean whichever zone the node happens to run in.
+	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
+		return fault.Field("timezone", "invalid_value", "must be an IANA zone, such as Asia/Shanghai")
+	}
+	return nil
+}
+
+func checkAddresses(addresses []Address) error {
+	if err := input.Count("addresses", len(addresses), maxAddresses); err != nil {
+		return err
+	}
+	for i, address := range addresses {
+		field := fmt.Sprintf("addresses[%d]", i)
+		if err := fault.First(input.RequiredKey(field+".provider", address.Provider), input.RequiredKey(field+".value", address.Value)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckRegion refuses a country code that has no phone numbers.
+func CheckRegion(region string) error {
+	if phonenumbers.GetCountryCodeForRegion(region) == 0 {
+		return fmt.Errorf("%q is not a country code such as CN", region)
+	}
+	return nil
+}
