@@ -1,0 +1,200 @@
+package inbox
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/notifyhub/notifyhub/internal/cache"
+	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+const (
+	feedPage = 50
+	// lateness is how long after its id was made an item may still commit, clock
+	// differences included. A feed that was told nothing looks back this far.
+	lateness = 15 * time.Second
+	// feedMemory is how long a feed remembers that it sent an item. It exceeds
+	// lateness plus the time between two of the cache's sweeps.
+	feedMemory = 2 * time.Minute
+	// maxSeen bounds that memory for an inbox that is flooded.
+	maxSeen   = 10_000
+	feedRetry = time.Second
+)
+
+// Update is what a feed has to tell: new items, oldest first, or else a count.
+type Update struct {
+	Items  []Item
+	Unread *Count
+}
+
+// Feed follows one inbox. An announcement only wakes it; what it tells is read
+// from the database then. So it never shows what was recalled or is no longer
+// the viewer's, and a reader that lags has no queue building up.
+type Feed struct {
+	in     *Inbox
+	viewer viewer
+	watch  *cache.Watch
+	timer  *time.Timer
+
+	// Ids are made before their commit, so a lower one can appear later. Instead
+	// of a cursor, a feed knows the recent ids that need no telling.
+	seen    map[store.ID]struct{}
+	floor   store.ID   // ids below this have been forgotten
+	checked store.Time // when it last looked back for unannounced items
+	told    *Count
+}
+
+// Follow starts a feed, whose first Update is the count. If after is not zero,
+// the items above it come first. The caller must Close the feed.
+func (in *Inbox) Follow(ctx context.Context, recipient string, after store.ID) (*Feed, error) {
+	v, err := in.viewer(ctx, recipient)
+	if err != nil {
+		return nil, err
+	}
+	f := &Feed{in: in, viewer: v, watch: in.cache.Watch(v.keys()...), seen: map[store.ID]struct{}{}, checked: in.db.Now()}
+	f.timer = time.AfterFunc(0, func() { f.watch.Tell(cache.News{}) })
+	f.floor = store.FirstID(f.checked.Add(-lateness))
+	known := store.LastID
+	if after != 0 && after != store.LastID {
+		known = after
+		f.watch.Tell(cache.News{Since: after + 1})
+	}
+	err = in.db.Read(ctx, func(s *store.Session) error {
+		for _, owner := range v.owners() {
+			ids, err := itemIDs(s, itemsOf(owner, visible, s.Now()).and("id BETWEEN ? AND ?", f.floor, known), maxSeen)
+			if err != nil {
+				return err
+			}
+			if f.remember(ids...); len(ids) == maxSeen {
+				f.floor = max(f.floor, ids[maxSeen-1])
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (v viewer) keys() []string {
+	keys := []string{directory.AccessKey(v.recipient)}
+	for _, owner := range v.owners() {
+		keys = append(keys, string(owner))
+	}
+	return keys
+}
+
+// Close ends the feed.
+func (f *Feed) Close() {
+	f.timer.Stop()
+	f.watch.Close()
+}
+
+// Ready receives when Next may have something to tell.
+func (f *Feed) Ready() <-chan struct{} { return f.watch.C }
+
+// Next returns what is new, which may be nothing. It rides out a database
+// outage; an error ends the feed.
+func (f *Feed) Next(ctx context.Context) (Update, error) {
+	news := f.watch.Take()
+	if news.Unsure {
+		if since := max(f.floor, store.FirstID(f.checked.Add(-lateness))); news.Since == 0 || since < news.Since {
+			news.Since = since
+		}
+		news.Unsure, f.checked = false, f.in.db.Now()
+	}
+	update, err := f.next(ctx, news)
+	if fault.Is(err, fault.Unavailable) {
+		time.AfterFunc(feedRetry, func() { f.watch.Tell(news) })
+		return Update{}, nil
+	}
+	return update, err
+}
+
+func (f *Feed) next(ctx context.Context, news cache.News) (update Update, err error) {
+	var more store.ID
+	if news.Since != 0 {
+		update.Items, more, err = f.unseen(ctx, news.Since)
+	}
+	var sum tally
+	counting := err == nil && len(update.Items) == 0 && more == 0
+	if counting {
+		sum, err = f.in.tally(ctx, f.viewer)
+	}
+	if err != nil {
+		return Update{}, err
+	}
+
+	// Access is checked after reading, so that nothing is told that arrived
+	// after the access ended.
+	v, err := f.in.viewer(ctx, f.viewer.recipient)
+	if err != nil {
+		return Update{}, err
+	}
+	if v != f.viewer {
+		f.viewer = v
+		f.watch.Follow(v.keys()...)
+		f.watch.Tell(cache.News{Changed: true, Since: news.Since, Unsure: true})
+		return Update{}, nil
+	}
+
+	if !counting {
+		for _, item := range update.Items {
+			f.remember(item.ID)
+		}
+		// Items go out at once; the rest of them, and then the count, follow.
+		f.watch.Tell(cache.News{Changed: news.Changed, Since: more})
+		return update, nil
+	}
+	if sum.Changes != 0 {
+		f.timer.Reset(sum.Changes.Sub(f.in.db.Now()))
+	}
+	if news.Changed || f.told == nil || !f.told.equal(sum.Unread) {
+		update.Unread, f.told = &sum.Unread, &sum.Unread
+	}
+	return update, nil
+}
+
+// unseen reads a page of items from the id since upwards, and returns those not
+// told yet, with the id at which the next page starts if there is one.
+func (f *Feed) unseen(ctx context.Context, since store.ID) (items []Item, more store.ID, err error) {
+	err = f.in.db.Read(ctx, func(s *store.Session) error {
+		var q itemQuery
+		for _, owner := range f.viewer.owners() {
+			q.add(owner, false, itemsOf(owner, listed, s.Now()).and("id >= ?", int64(since)), "ASC", feedPage+1)
+		}
+		if items, _, err = q.run(s); err != nil {
+			return err
+		}
+		if len(items) > feedPage {
+			items, more = items[:feedPage], items[feedPage].ID
+		}
+		items = slices.DeleteFunc(items, func(item Item) bool { _, seen := f.seen[item.ID]; return seen })
+		fitted, err := f.in.attachWithin(s, items)
+		if fitted < len(items) {
+			items, more = items[:fitted], items[fitted].ID
+		}
+		return err
+	})
+	return items, more, err
+}
+
+func (f *Feed) remember(ids ...store.ID) {
+	for _, id := range ids {
+		f.seen[id] = struct{}{}
+	}
+	floor := store.FirstID(f.in.db.Now().Add(-feedMemory))
+	if len(f.seen) > 2*maxSeen {
+		floor = max(floor, slices.Sorted(maps.Keys(f.seen))[maxSeen])
+	} else if floor.Time() < f.floor.Time().Add(lateness) {
+		return // too little to forget
+	}
+	f.floor = max(f.floor, floor)
+	maps.DeleteFunc(f.seen, func(id store.ID, _ struct{}) bool { return id < f.floor })
+}

@@ -1,0 +1,111 @@
+package inbox
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+
+	"github.com/notifyhub/notifyhub/internal/cache"
+	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// Count is how many items a user has not read.
+type Count struct {
+	Count   int            `json:"count"`
+	ByTopic map[string]int `json:"by_topic" doc:"Items without a topic are only in count"`
+}
+
+func (c Count) equal(other Count) bool {
+	return c.Count == other.Count && maps.Equal(c.ByTopic, other.ByTopic)
+}
+
+// tally is a count with the time at which an expiry next changes it, or zero.
+type tally struct {
+	Unread  Count      `json:"unread"`
+	Changes store.Time `json:"changes,omitzero"`
+}
+
+func (t *tally) add(other tally) {
+	t.Unread.Count += other.Unread.Count
+	for topic, n := range other.Unread.ByTopic {
+		if t.Unread.ByTopic == nil {
+			t.Unread.ByTopic = map[string]int{}
+		}
+		t.Unread.ByTopic[topic] += n
+	}
+	if other.Changes != 0 && (t.Changes == 0 || other.Changes < t.Changes) {
+		t.Changes = other.Changes
+	}
+}
+
+// Unread counts what the list of unread items holds.
+func (in *Inbox) Unread(ctx context.Context, recipient string) (Count, error) {
+	v, err := in.viewer(ctx, recipient)
+	if err != nil {
+		return Count{}, err
+	}
+	sum, err := in.tally(ctx, v)
+	return sum.Unread, err
+}
+
+func (in *Inbox) tally(ctx context.Context, v viewer) (sum tally, err error) {
+	for _, owner := range v.owners() {
+		part, err := cache.Load(in.cache, string(owner), func() (tally, store.Time, error) {
+			t, err := in.count(ctx, owner)
+			return t, t.Changes, err
+		})
+		if err != nil {
+			return sum, err
+		}
+		in.drift.offer(owner)
+		sum.add(part)
+	}
+	return sum, nil
+}
+
+// count asks the database.
+func (in *Inbox) count(ctx context.Context, owner Owner) (t tally, err error) {
+	err = in.db.Read(ctx, func(s *store.Session) error {
+		where := itemsOf(owner, unread, s.Now())
+		query := "SELECT topic, COUNT(*), MIN(NULLIF(expires_at, 0)) FROM inbox_item WHERE " + where.sql + " GROUP BY topic"
+		return s.Query(query, where.args, func(row store.Row) error {
+			var topic string
+			var n int
+			var expires sql.NullInt64
+			err := row.Scan(&topic, &n, &expires)
+			part := tally{Unread: Count{Count: n}, Changes: store.Time(expires.Int64)}
+			if topic != "" {
+				part.Unread.ByTopic = map[string]int{topic: n}
+			}
+			t.add(part)
+			return err
+		})
+	})
+	return t, err
+}
+
+// Recount is a count made afresh.
+type Recount struct {
+	Count
+	Previous int `json:"previous" doc:"The count that was served just before"`
+}
+
+// Recount forgets what is cached for a recipient, counts from the database, and
+// sends the result to their open streams.
+func (in *Inbox) Recount(ctx context.Context, recipient string) (Recount, error) {
+	in.cache.Drop(0, directory.AccessKey(recipient))
+	v, err := in.viewer(ctx, recipient)
+	if err != nil {
+		return Recount{}, err
+	}
+	before, err := in.tally(ctx, v)
+	if err != nil {
+		return Recount{}, err
+	}
+	for _, owner := range v.owners() {
+		in.cache.Drop(0, string(owner))
+	}
+	after, err := in.tally(ctx, v)
+	return Recount{Count: after.Unread, Previous: before.Unread.Count}, err
+}

@@ -1,0 +1,66 @@
+package inbox
+
+import (
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// Writer gathers content and items for the transaction of whoever sends them.
+type Writer struct {
+	in                    *Inbox
+	tx                    *store.Tx
+	contents, items, pins *store.Rows
+	owners                []string
+	first                 store.ID
+}
+
+// NewWriter returns a writer for tx. Nothing is written before Flush.
+func (in *Inbox) NewWriter(tx *store.Tx) *Writer {
+	return &Writer{
+		in: in, tx: tx, first: store.LastID,
+		contents: store.NewRows("inbox_content", "id", "task_id", "search", "sealed", "content"),
+		items:    store.NewRows("inbox_item", "owner", "id", "content_id", "topic", "level", "expires_at", "business_key"),
+		pins:     store.NewRows("inbox_pin", "owner", "pinned_until", "item_id"),
+	}
+}
+
+// AddContent stores content under id.
+func (w *Writer) AddContent(id, task store.ID, content Prepared) {
+	w.contents.Add(int64(id), int64(task), content.search, content.sealed, content.text)
+}
+
+// AddItem gives owner an unread item. Inboxes sort by id, so it must be a new one.
+func (w *Writer) AddItem(owner Owner, id, content store.ID, labels Labels) {
+	w.items.Add(string(owner), int64(id), int64(content), labels.Topic, int64(labels.Level.stored()), int64(labels.ExpiresAt), labels.BusinessKey)
+	if labels.PinnedUntil != 0 {
+		w.pins.Add(string(owner), int64(labels.PinnedUntil), int64(id))
+	}
+	w.Announce(id, owner)
+}
+
+// Announce has the owners' counts made afresh, and their feeds look for items
+// from the id since.
+func (w *Writer) Announce(since store.ID, owners ...Owner) {
+	for _, owner := range owners {
+		w.owners, w.first = append(w.owners, string(owner)), min(w.first, since)
+	}
+}
+
+// Flush writes what was added. Counts and feeds follow when the transaction commits.
+func (w *Writer) Flush() error {
+	w.in.cache.Changes(w.tx, w.first, w.owners...)
+	return w.tx.Insert(w.contents, w.items, w.pins)
+}
+
+// Withdraw takes back the owners' items of one content, whose ids lie from first
+// to last. There must be at least one owner.
+func (in *Inbox) Withdraw(tx *store.Tx, content store.ID, owners []string, first, last store.ID) error {
+	in.cache.Changes(tx, 0, owners...)
+	list, args := store.In([]any{content, first, last}, owners)
+	_, err := tx.Exec("UPDATE inbox_item SET state = 4 WHERE content_id = ? AND id BETWEEN ? AND ? AND "+
+		string(visible)+" AND owner IN "+list, args...)
+	return err
+}
+
+// EverRead is a join condition for the item i of a target t, if somebody has
+// read it, whatever became of it afterwards.
+const EverRead = "i.owner = t.owner AND i." + string(anyState) + " AND i.id = t.item_id AND i.read_by <> ''"

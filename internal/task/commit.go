@@ -1,0 +1,137 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// commit stores the sends that gathered, and leaves each one's result with it.
+func (e *Engine) commit(intents []*intent) {
+	e.commits.Observe(float64(len(intents)))
+	// Nearly every key is new, so keys are looked up only after the unique index
+	// has objected. A send that has expired inserts nothing that it could object
+	// to, yet may be the repeat of one that was in time.
+	now := e.db.Now()
+	lookUp := slices.ContainsFunc(intents, func(in *intent) bool { return in.task.message.ExpiresAt.Passed(now) })
+	write := func(tx *store.Tx) error { return e.write(tx, intents, now, lookUp) }
+	err := e.db.Write(context.Background(), write)
+	if errors.Is(err, store.ErrDuplicate) {
+		lookUp = true
+		err = e.db.Write(context.Background(), write)
+	}
+	if err == nil {
+		return
+	}
+	if len(intents) > 1 && !fault.Is(err, fault.Unavailable) {
+		// One send spoiled it, or another node keeps taking keys first.
+		half := len(intents) / 2
+		e.commit(intents[:half])
+		e.commit(intents[half:])
+		return
+	}
+	for _, in := range intents {
+		*in.result = Result{Err: err}
+	}
+}
+
+type idempotencyKey struct {
+	application int64
+	key         string
+}
+
+func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp bool) error {
+	used := make(map[idempotencyKey]*record, len(intents))
+	if lookUp {
+		if err := loadUsedKeys(&tx.Session, intents, used); err != nil {
+			return err
+		}
+	}
+	var owners []inbox.Owner
+	for _, in := range intents {
+		owners = append(owners, in.owners...)
+	}
+	l, err := e.newLedger(tx, owners)
+	if err != nil {
+		return err
+	}
+	tasks := store.NewRows("notification_task", recordColumns...)
+	audiences := store.NewRows("notification_audience", "task_id", "chunk", "owners")
+	for _, in := range intents {
+		key := idempotencyKey{in.task.application, in.task.key}
+		if earlier := used[key]; earlier != nil {
+			if *in.result = repeat(in, earlier, l.now); in.result.Replayed {
+				// The first try may have died between its commit and its announcement.
+				l.items.Announce(earlier.id, in.owners...)
+			}
+			continue
+		}
+		if in.task.message.ExpiresAt.Passed(now) {
+			*in.result = Result{Err: fault.Field("expires_at", "out_of_range", "has already passed")}
+			continue
+		}
+		t := in.task // a copy: the transaction may run again
+		t.id, t.createdAt = tx.NewID(), l.now
+		if t.key != "" {
+			used[key] = &t
+		}
+		l.items.AddContent(t.id, t.id, in.content)
+		l.count(created, t.counts.Pending)
+		for _, owner := range in.owners {
+			if t.sendAt > l.now {
+				l.enqueue(&t, owner)
+			} else {
+				t.counts.move(l.deliver(&t, owner, 0))
+			}
+		}
+		for i, chunk := range in.chunks {
+			audiences.Add(t.id, i, chunk)
+		}
+		if in.chunks != nil {
+			if err := e.jobs.Add(tx, job.Key{Kind: expandJob, Subject: t.id}, t.urgency(), max(t.sendAt, l.now)); err != nil {
+				return err
+			}
+		}
+		tasks.Add(t.values(in.messageJSON)...)
+		*in.result = Result{Receipt: Receipt{ID: t.id, Status: t.status(l.now)}}
+	}
+	// Tasks go first, so that a used key ends the attempt early.
+	if err := tx.Insert(tasks, audiences); err != nil {
+		return err
+	}
+	return l.flush()
+}
+
+func repeat(in *intent, earlier *record, now store.Time) Result {
+	if !bytes.Equal(in.task.fingerprint, earlier.fingerprint) {
+		return Result{Err: fault.Field("idempotency_key", "idempotency_conflict",
+			"was used for a different request, notification %s; use a new key for a new request", earlier.id)}
+	}
+	return Result{Receipt: Receipt{ID: earlier.id, Status: earlier.status(now)}, Replayed: true}
+}
+
+func loadUsedKeys(s *store.Session, intents []*intent, used map[idempotencyKey]*record) error {
+	keys := map[int64][]string{}
+	for _, in := range intents {
+		if in.task.key != "" {
+			keys[in.task.application] = append(keys[in.task.application], in.task.key)
+		}
+	}
+	for application, keys := range keys {
+		list, args := store.In([]any{application}, keys)
+		found, err := loadRecords(s, "application_id = ? AND idempotency_key IN "+list, args...)
+		if err != nil {
+			return err
+		}
+		for _, t := range found {
+			used[idempotencyKey{application, t.key}] = t
+		}
+	}
+	return nil
+}

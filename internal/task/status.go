@@ -1,0 +1,115 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// State is where a target stands.
+type State string
+
+// The states of a target. Only Pending and Processing are left again.
+const (
+	// Pending waits for its time. The dispatcher or a cancel moves it on.
+	Pending State = "pending"
+	// Processing is leased to a worker that is calling a provider. An inbox
+	// target is never seen in it: claim, item and result are one transaction.
+	Processing State = "processing"
+	// Succeeded is stored in the inbox, or accepted by the provider.
+	Succeeded State = "succeeded"
+	// Failed was refused for good, or expired.
+	Failed State = "failed"
+	// Skipped had nobody or nothing to send; its reason says which.
+	Skipped State = "skipped"
+	// Unknown may have been taken by a provider that cannot drop a repeat.
+	Unknown State = "unknown"
+	// Canceled was withdrawn before it went out.
+	Canceled State = "canceled"
+)
+
+// States lists every state.
+func States() []State {
+	return []State{Pending, Processing, Succeeded, Failed, Skipped, Unknown, Canceled}
+}
+
+// The reasons why a target did not succeed.
+const (
+	reasonExpired       = "expired"
+	reasonInactive      = "inactive"
+	reasonNoMainAccount = "no_main_account"
+)
+
+// Counts is how many of a task's targets are in each state. Targets that a large
+// audience has not been turned into yet count as pending.
+type Counts struct {
+	Pending    int `json:"pending"`
+	Processing int `json:"processing"`
+	Succeeded  int `json:"succeeded"`
+	Failed     int `json:"failed"`
+	Skipped    int `json:"skipped"`
+	Unknown    int `json:"unknown"`
+	Canceled   int `json:"canceled"`
+}
+
+// countColumns stores Counts, in the order of States and of fields.
+var countColumns = []string{"n_pending", "n_processing", "n_succeeded", "n_failed", "n_skipped", "n_unknown", "n_canceled"}
+
+func (c *Counts) fields() [7]*int {
+	return [...]*int{&c.Pending, &c.Processing, &c.Succeeded, &c.Failed, &c.Skipped, &c.Unknown, &c.Canceled}
+}
+
+func (c *Counts) values() []any {
+	values := make([]any, 0, len(countColumns))
+	for _, n := range c.fields() {
+		values = append(values, int64(*n))
+	}
+	return values
+}
+
+// move takes one target from Pending to state.
+func (c *Counts) move(state State) {
+	c.Pending--
+	*c.fields()[slices.Index(States(), state)]++
+}
+
+// Status sums up a task.
+type Status string
+
+// The statuses of a task.
+const (
+	StatusScheduled  Status = "scheduled"
+	StatusProcessing Status = "processing"
+	StatusSucceeded  Status = "succeeded" // all that were to get it did
+	StatusPartial    Status = "partial"   // some succeeded, some failed or are unknown
+	StatusFailed     Status = "failed"
+	StatusSkipped    Status = "skipped"
+	StatusCanceled   Status = "canceled" // stopped early; the counts say how far it got
+)
+
+// Statuses lists every status.
+func Statuses() []Status {
+	return []Status{StatusScheduled, StatusProcessing, StatusSucceeded, StatusPartial, StatusFailed, StatusSkipped, StatusCanceled}
+}
+
+// status follows from the counts, so the two cannot disagree.
+func (t *record) status(now store.Time) Status {
+	c := t.counts
+	open, bad := c.Pending+c.Processing > 0, c.Failed+c.Unknown > 0
+	switch {
+	case t.canceledAt != 0:
+		return StatusCanceled
+	case open && t.sendAt > now:
+		return StatusScheduled
+	case open:
+		return StatusProcessing
+	case bad && c.Succeeded > 0:
+		return StatusPartial
+	case bad:
+		return StatusFailed
+	case c.Succeeded > 0:
+		return StatusSucceeded
+	default:
+		return StatusSkipped
+	}
+}

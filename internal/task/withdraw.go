@@ -1,0 +1,151 @@
+package task
+
+import (
+	"context"
+
+	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+const recallJob = "recall"
+
+// Cancellation says how far a notification had got. Asking again gives the same answer.
+type Cancellation struct {
+	Receipt
+	Stopped int `json:"stopped" doc:"Targets that were stopped before they went out"`
+	Gone    int `json:"gone" doc:"Targets that had already gone out"`
+}
+
+// Recall is a Cancellation that also took the items out of their inboxes.
+type Recall struct {
+	Cancellation
+	Read    int      `json:"read" doc:"Items that had already been read"`
+	Readers []Reader `json:"readers" doc:"Who had read them; the first 200, with the rest under …/readers"`
+}
+
+// Cancel stops what has not gone out of an application's notification.
+func (e *Engine) Cancel(ctx context.Context, application int64, id store.ID) (Cancellation, error) {
+	return e.withdraw(ctx, application, id, false)
+}
+
+// Recall cancels a notification and removes its items from every inbox.
+func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (recall Recall, err error) {
+	if recall.Cancellation, err = e.withdraw(ctx, application, id, true); err != nil {
+		return recall, err
+	}
+	err = e.db.Read(ctx, func(s *store.Session) error {
+		if recall.Readers, err = readers(s, id, 0, store.MaxPage); err != nil {
+			return err
+		}
+		_, err := s.Get("SELECT COUNT(*)"+fromReaders, []any{id}, &recall.Read)
+		return err
+	})
+	return recall, err
+}
+
+// withdraw decides in one transaction, and then runs the jobs that carry the
+// decision out. Were it interrupted, a worker would finish them.
+func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, recall bool) (result Cancellation, err error) {
+	expanding, recalling := job.Key{Kind: expandJob, Subject: id}, job.Key{Kind: recallJob, Subject: id}
+	err = e.db.Write(ctx, func(tx *store.Tx) error {
+		if _, err := loadRecord(&tx.Session, application, id, ""); err != nil {
+			return err
+		}
+		if err := e.cancel(tx, expanding); err != nil || !recall {
+			return err
+		}
+		if _, err := tx.Exec("UPDATE notification_task SET recalled_at = ? WHERE id = ? AND recalled_at = 0", tx.Now(), id); err != nil {
+			return err
+		}
+		return e.jobs.Add(tx, recalling, 0, tx.Now())
+	})
+	if err == nil && recall {
+		err = e.jobs.Finish(ctx, recalling)
+	}
+	if err == nil {
+		err = e.jobs.Finish(ctx, expanding)
+	}
+	if err != nil {
+		return result, err
+	}
+	err = e.db.Read(ctx, func(s *store.Session) error {
+		t, err := loadRecord(s, application, id, "")
+		if err == nil {
+			c := t.counts
+			result = Cancellation{Receipt{ID: id, Status: t.status(s.Now())}, c.Canceled, c.Succeeded + c.Processing + c.Unknown}
+		}
+		return err
+	})
+	return result, err
+}
+
+// cancel locks in the order that expansion and dispatch do: job or queue rows
+// first, then the task. What is left of an audience becomes canceled targets.
+func (e *Engine) cancel(tx *store.Tx, expanding job.Key) error {
+	id := expanding.Subject
+	if err := e.jobs.Hurry(tx, expanding); err != nil {
+		return err
+	}
+	waiting, err := lockQueued(tx, "t.task_id = ? AND t.status = ? AND "+unsuccessful+tx.ForUpdate(), id, Pending)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec("UPDATE notification_task SET canceled_at = ? WHERE id = ? AND canceled_at = 0 AND n_pending > 0", tx.Now(), id); err != nil {
+		return err
+	}
+	return e.settle(tx, waiting)
+}
+
+// recallStep withdraws the items of one chunk of targets, from above the target after.
+func (e *Engine) recallStep(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
+	var owners []string
+	first, last := store.LastID, store.ID(0)
+	const query = "SELECT id, owner, item_id FROM notification_target WHERE task_id = ? AND id > ? AND item_id <> 0 ORDER BY id LIMIT ?"
+	err = tx.Query(query, []any{id, after, chunkSize}, func(row store.Row) error {
+		var owner string
+		var item store.ID
+		err := row.Scan(&next, &owner, &item)
+		owners, first, last = append(owners, owner), min(first, item), max(last, item)
+		return err
+	})
+	if err == nil && len(owners) > 0 {
+		err = e.inbox.Withdraw(tx, id, owners, first, last)
+	}
+	return next, len(owners) < chunkSize, err
+}
+
+// Reader is somebody who has read a notification in their inbox.
+type Reader struct {
+	Target    store.ID   `json:"target"`
+	Recipient string     `json:"recipient"`
+	Station   string     `json:"station,omitzero" doc:"Set if they read their station's shared item"`
+	ReadAt    store.Time `json:"read_at,omitzero" doc:"Absent if they have marked it unread again"`
+}
+
+const fromReaders = " FROM notification_target t JOIN inbox_item i ON " + inbox.EverRead + " WHERE t.task_id = ?"
+
+// Readers lists who has read a notification, from above the target after.
+func (e *Engine) Readers(ctx context.Context, application int64, id, after store.ID, limit int) (store.Page[Reader], error) {
+	var found []Reader
+	err := e.db.Read(ctx, func(s *store.Session) (err error) {
+		if _, err = loadRecord(s, application, id, ""); err == nil {
+			found, err = readers(s, id, after, limit+1)
+		}
+		return err
+	})
+	return store.NewPage(found, limit, func(r Reader) string { return r.Target.String() }), err
+}
+
+func readers(s *store.Session, id, after store.ID, limit int) (found []Reader, err error) {
+	query := "SELECT t.id, t.owner, i.read_by, i.read_at" + fromReaders + " AND t.id > ? ORDER BY t.id LIMIT ?"
+	err = s.Query(query, []any{id, after, limit}, func(row store.Row) error {
+		var r Reader
+		var owner inbox.Owner
+		err := row.Scan(&r.Target, &owner, &r.Recipient, &r.ReadAt)
+		r.Station = owner.Station()
+		found = append(found, r)
+		return err
+	})
+	return found, err
+}
