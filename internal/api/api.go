@@ -1,0 +1,138 @@
+// Package api is the HTTP interface. A handler decodes, calls one operation and
+// answers; who may call it stands in its route, and OpenAPI is made from both.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/time/rate"
+
+	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/ratelimit"
+	"github.com/notifyhub/notifyhub/internal/store"
+	"github.com/notifyhub/notifyhub/internal/task"
+)
+
+// Config is what the API serves, and how.
+type Config struct {
+	DB        *store.DB
+	Keys      *auth.Keys
+	Tokens    *auth.Tokens
+	Limiter   *ratelimit.Limiter
+	Directory *directory.Directory
+	Inbox     *inbox.Inbox
+	Tasks     *task.Engine
+	Metrics   *prometheus.Registry
+	Log       *slog.Logger
+
+	Version    string
+	Heartbeat  time.Duration // between the comments that keep a stream open
+	MaxStreams int
+}
+
+// API is an http.Handler.
+type API struct {
+	http.Handler
+	c    Config
+	huma huma.API
+
+	load      load
+	streams   *streams
+	durations *prometheus.HistogramVec
+	outageLog rate.Sometimes
+
+	draining context.Context //nolint:containedctx // It belongs to the server, not to a request.
+	drain    context.CancelFunc
+}
+
+func init() { gin.SetMode(gin.ReleaseMode) }
+
+// New returns the handler for every route.
+func New(c Config) *API {
+	router := gin.New()
+	a := &API{Handler: router, c: c, outageLog: rate.Sometimes{Interval: time.Second}}
+	a.draining, a.drain = context.WithCancel(context.Background())
+	a.streams = newStreams(c.MaxStreams, c.Metrics)
+	a.durations = promauto.With(c.Metrics).NewHistogramVec(prometheus.HistogramOpts{
+		Name: "notifyhub_http_request_duration_seconds", Help: "Time to answer API calls, streams aside.",
+		Buckets: prometheus.ExponentialBuckets(0.0005, 3, 10),
+	}, []string{"operation", "status"})
+
+	// Routing by the escaped path lets an id contain a slash. Gin's own
+	// unescaping would turn a plus into a blank, so checkURL does that.
+	router.UseEscapedPath, router.UnescapePathValues = true, false
+	router.HandleMethodNotAllowed, router.RedirectTrailingSlash = true, false
+	router.Use(gin.CustomRecoveryWithWriter(nil, a.recovered), a.checkURL)
+	router.NoRoute(func(g *gin.Context) {
+		a.refuse(g, fault.New(fault.NotFound, "no_such_route", "no such route; /openapi.json lists them"))
+	})
+	router.NoMethod(func(g *gin.Context) {
+		writeProblem(g, newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "", "this route takes "+g.Writer.Header().Get("Allow")))
+	})
+	router.GET("/metrics", gin.WrapH(promhttp.HandlerFor(c.Metrics, promhttp.HandlerOpts{})))
+
+	a.huma = humagin.New(router, openAPIConfig(c.Version))
+	a.healthRoutes()
+	a.notificationRoutes()
+	a.inboxRoutes()
+	a.streamRoute()
+	a.directoryRoutes()
+	a.keyRoutes()
+	return a
+}
+
+// Drain ends the open streams and makes /readyz fail. Other requests go on.
+func (a *API) Drain() { a.drain() }
+
+// checkURL refuses a query that Go would read by dropping part of it, which
+// would widen a filter.
+func (a *API) checkURL(g *gin.Context) {
+	header := g.Writer.Header()
+	header["Cache-Control"], header["X-Content-Type-Options"] = noStore, noSniff
+	if query := g.Request.URL.RawQuery; query != "" {
+		if _, err := url.ParseQuery(query); err != nil {
+			a.refuse(g, &fault.Error{Kind: fault.Malformed, Code: "malformed_query", Field: "query", Message: "must be percent-encoded: " + err.Error()})
+		}
+	}
+	for i, param := range g.Params {
+		g.Params[i].Value, _ = url.PathUnescape(param.Value) // net/http has checked it
+	}
+}
+
+var (
+	noStore = []string{"no-store"}
+	noSniff = []string{"nosniff"}
+)
+
+type health struct {
+	Status string `json:"status"`
+}
+
+func (a *API) healthRoutes() {
+	handle(a, route{"GET /healthz", "alive", "Whether the process runs", anybody},
+		func(call, *struct{}) (*reply[health], error) { return answer(health{"ok"}, nil) })
+	handle(a, route{"GET /readyz", "ready", "Whether it can serve: the database answers, and it is not shutting down", anybody},
+		func(c call, _ *struct{}) (*reply[health], error) {
+			if a.draining.Err() != nil {
+				return nil, shuttingDown()
+			}
+			return answer(health{"ok"}, a.c.DB.Ping(c))
+		})
+}
+
+func shuttingDown() error {
+	return &fault.Error{Kind: fault.Unavailable, Code: "shutting_down", Message: "this node is shutting down; retry", RetryAfter: time.Second}
+}

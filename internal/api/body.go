@@ -1,0 +1,143 @@
+package api
+
+import (
+	"errors"
+	"io"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
+)
+
+// body is a JSON request body of type T. It keeps its own decoding error for the
+// handler, because huma would reduce that to text and lose the field's name.
+type body[T any] struct {
+	value T
+	err   error
+}
+
+type decoder interface{ decode(data []byte) }
+
+func (b *body[T]) decode(data []byte) { b.err = input.Decode(data, &b.value) }
+
+// optional returns the value of a body that may be absent.
+func (b *body[T]) optional() (value T, err error) {
+	if b == nil {
+		return value, nil
+	}
+	return b.value, b.err
+}
+
+// Schema implements huma.SchemaProvider.
+func (body[T]) Schema(r huma.Registry) *huma.Schema { return r.Schema(reflect.TypeFor[T](), true, "") }
+
+var jsonFormat = huma.Format{Marshal: writeJSON, Unmarshal: readJSON}
+
+func readJSON(data []byte, v any) error {
+	if target := reflect.ValueOf(v).Elem(); target.Kind() == reflect.Pointer { // an optional body
+		target.Set(reflect.New(target.Type().Elem()))
+		v = target.Interface()
+	}
+	d, ok := v.(decoder)
+	if !ok {
+		return errors.New("a request body must be declared as body[T]")
+	}
+	d.decode(data)
+	return nil
+}
+
+func writeJSON(w io.Writer, v any) error {
+	data, err := json.Marshal(v)
+	if err == nil {
+		_, err = w.Write(append(data, '\n'))
+	}
+	return err
+}
+
+// maxBatch is the most items in one batch call.
+const maxBatch = 1000
+
+// Batch is a list of items that are decoded, and refused, one by one.
+type Batch[T any] struct {
+	Items batchItems[T] `json:"items"`
+}
+
+type batchItems[T any] struct {
+	list    []*body[T]
+	tooMany bool
+}
+
+// UnmarshalJSONFrom decodes no item past the limit.
+func (b *batchItems[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '[' {
+		return json.UnmarshalDecode(dec, new([]T)) // for its error
+	}
+	_, err := dec.ReadToken()
+	for err == nil && dec.PeekKind() != ']' {
+		var data jsontext.Value
+		if data, err = dec.ReadValue(); len(b.list) == maxBatch {
+			b.tooMany = true
+		} else if err == nil {
+			item := new(body[T])
+			item.decode(data)
+			b.list = append(b.list, item)
+		}
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
+}
+
+// Schema implements huma.SchemaProvider.
+func (batchItems[T]) Schema(r huma.Registry) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeArray, Items: body[T]{}.Schema(r), MinItems: new(1), MaxItems: new(maxBatch)}
+}
+
+// batchItemsOf returns a batch's items, or what is wrong with it as a whole.
+func batchItemsOf[T any](b body[Batch[T]]) ([]*body[T], error) {
+	switch items := b.value.Items; {
+	case b.err != nil:
+		return nil, b.err
+	case items.tooMany:
+		return nil, fault.Field("items", "too_many", "has more than %d entries; split the batch", maxBatch)
+	case len(items.list) == 0:
+		return nil, fault.Field("items", "required", "needs at least one entry")
+	default:
+		return items.list, nil
+	}
+}
+
+// decoded returns the items that could be decoded, and their places in the batch.
+func decoded[T any](items []*body[T]) (values []*T, places []int) {
+	for i, item := range items {
+		if item.err == nil {
+			values, places = append(values, &item.value), append(places, i)
+		}
+	}
+	return values, places
+}
+
+// BatchReply has a result for each item of a batch, in its order.
+type BatchReply[R any] struct {
+	Items   []R `json:"items"`
+	Refused int `json:"refused" doc:"How many items have an error"`
+}
+
+// batchReply makes each item's result, given its place and its problem if it has one.
+func batchReply[T, R any](a *API, items []*body[T], result func(i int, problem *Problem) R) (*reply[BatchReply[R]], error) {
+	out := BatchReply[R]{Items: make([]R, len(items))}
+	for i, item := range items {
+		var problem *Problem
+		if item.err != nil {
+			problem = a.problem(item.err)
+			out.Refused++
+		}
+		out.Items[i] = result(i, problem)
+	}
+	return answer(out, nil)
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/input"
+	"github.com/notifyhub/notifyhub/internal/store"
+	"github.com/notifyhub/notifyhub/internal/task"
+)
+
+// An empty list is written as [], never as null.
+func init() { huma.DefaultArrayNullable = false }
+
+func openAPIConfig(version string) huma.Config {
+	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	alias[store.ID, string](schemas)
+	alias[store.Time, time.Time](schemas)
+	alias[input.ID, callersID](schemas)
+	alias[input.Object, map[string]any](schemas)
+	alias[auth.Scope, enum[auth.Scope]](schemas)
+	alias[directory.Role, enum[directory.Role]](schemas)
+	alias[inbox.Format, enum[inbox.Format]](schemas)
+	alias[inbox.Level, enum[inbox.Level]](schemas)
+	alias[inbox.Status, enum[inbox.Status]](schemas)
+	alias[task.Channel, enum[task.Channel]](schemas)
+	alias[task.Priority, enum[task.Priority]](schemas)
+	alias[task.State, enum[task.State]](schemas)
+	alias[task.Status, enum[task.Status]](schemas)
+	return huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			OpenAPI: "3.1.0",
+			Info:    &huma.Info{Title: "notifyhub", Version: version},
+			Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
+				"apiKey":     {Type: "http", Scheme: "bearer", Description: "An application's API key"},
+				"inboxToken": {Type: "http", Scheme: "bearer", BearerFormat: "JWT", Description: "A recipient's inbox token"},
+			}},
+		},
+		OpenAPIPath:                  "/openapi",
+		Formats:                      map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
+		DefaultFormat:                "application/json",
+		RejectUnknownQueryParameters: true,
+	}
+}
+
+// alias documents T as the type that its JSON looks like.
+func alias[T, As any](r huma.Registry) {
+	r.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[As]())
+}
+
+type callersID string
+
+// Schema implements huma.SchemaProvider.
+func (callersID) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString, MaxLength: new(input.MaxKey)}, {Type: huma.TypeInteger}}}
+}
+
+// enum documents the values of T, from the list that its package checks against.
+type enum[T ~string] string
+
+// Schema implements huma.SchemaProvider.
+func (enum[T]) Schema(huma.Registry) *huma.Schema {
+	schema := &huma.Schema{Type: huma.TypeString}
+	for _, list := range []any{
+		auth.Scopes(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
+		task.Channels(), task.Priorities(), task.States(), task.Statuses(),
+	} {
+		values, _ := list.([]T)
+		for _, value := range values {
+			schema.Enum = append(schema.Enum, string(value))
+		}
+	}
+	return schema
+}
+
+func describeAccess(op *huma.Operation, need access) {
+	if subject, ok := strings.CutPrefix(op.Path, "/v1/"); ok {
+		subject, _, _ = strings.Cut(subject, "/")
+		op.Tags = []string{subject}
+	}
+	if need.token {
+		op.Security = []map[string][]string{{"inboxToken": {}}}
+	}
+	for _, scope := range need.scopes {
+		op.Security = append(op.Security, map[string][]string{"apiKey": {string(scope)}})
+	}
+}

@@ -1,0 +1,207 @@
+// Package app assembles the server from its parts, by hand, and runs it.
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"math"
+	"net"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/notifyhub/notifyhub/internal/api"
+	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/cache"
+	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/ratelimit"
+	"github.com/notifyhub/notifyhub/internal/redisconn"
+	"github.com/notifyhub/notifyhub/internal/store"
+	"github.com/notifyhub/notifyhub/internal/task"
+)
+
+// drainLimit is how long a shutdown waits for requests. It is under the 30
+// seconds after which supervisors usually kill.
+const drainLimit = 25 * time.Second
+
+// App is one node, listening but not yet serving.
+type App struct {
+	Keys   *auth.Keys
+	Tokens *auth.Tokens
+
+	log      *slog.Logger
+	listener net.Listener
+	api      *api.API
+	// cacheLoop outlives the other loops, whose last commits need it.
+	cacheLoop func(context.Context)
+	loops     []func(context.Context)
+	closers   []func() error
+}
+
+// Open checks the settings, migrates the database and starts listening. An error
+// names the setting at fault. The caller must Close the result.
+func Open(ctx context.Context, s Settings) (*App, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	a := &App{log: s.Log}
+	if err := a.open(ctx, s); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) open(ctx context.Context, s Settings) (err error) {
+	if a.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", s.Listen); err != nil {
+		return Wrong("LISTEN", err)
+	}
+	a.closers = append(a.closers, func() error { _ = a.listener.Close(); return nil }) // Serve closes it too
+
+	db, err := store.Open(ctx, store.Config{URL: s.DatabaseURL, Dir: s.Data, Lease: s.Lease, Clock: s.Clock})
+	if err != nil && s.DatabaseURL == "" {
+		return Wrong("DATA", err)
+	} else if err != nil {
+		return Wrong("DATABASE_URL", err)
+	}
+	a.closers = append(a.closers, db.Close)
+
+	redis, err := a.openRedis(ctx, db, s)
+	if err != nil {
+		return Wrong("REDIS_URL", err)
+	}
+	master, err := masterSecret(ctx, db, s)
+	if err != nil {
+		return Wrong("SECRET", err)
+	}
+	box, err := master.Box("inbox content")
+	if err != nil {
+		return err
+	}
+	if a.Keys, err = auth.NewKeys(ctx, db, s.AdminKey); err != nil {
+		return err
+	}
+	a.Tokens = auth.NewTokens(master.Derive("inbox token"), db.Now)
+	if s.InboxSecret != "" {
+		a.Tokens = auth.NewTokens([]byte(s.InboxSecret), db.Now)
+	}
+
+	var values *cache.Cache
+	if redis == nil {
+		values = cache.NewLocal(db)
+	} else {
+		values = cache.NewRedis(db, redis)
+	}
+	jobs := job.NewRunner(db, s.Lease, s.Log)
+	metrics := newMetrics(values, jobs)
+	people := directory.New(db, values, s.PhoneRegion)
+	inboxes := inbox.New(db, values, people, box, metrics, s.Log)
+	tasks := task.New(db, inboxes, jobs, master, metrics, s.Log)
+	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
+	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, tasks.Run, inboxes.Run}
+	a.api = api.New(api.Config{
+		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: ratelimit.New(redis, time.Now),
+		Directory: people, Inbox: inboxes, Tasks: tasks, Metrics: metrics, Log: s.Log,
+		Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
+	})
+	return nil
+}
+
+// openRedis returns nil for an embedded server.
+func (a *App) openRedis(ctx context.Context, db *store.DB, s Settings) (*redisconn.Conn, error) {
+	if db.Embedded() {
+		return nil, nil //nolint:nilnil // No Redis is not an error.
+	}
+	// Deployments that share a Redis must not share keys.
+	deployment, err := db.Setting(ctx, "deployment", rand.Text()[:8])
+	if err != nil {
+		return nil, err
+	}
+	conn, err := redisconn.Open(ctx, s.RedisURL, "notifyhub:"+deployment+":", s.Log)
+	if err == nil {
+		a.closers = append(a.closers, conn.Close)
+	}
+	return conn, err
+}
+
+func newMetrics(values *cache.Cache, jobs *job.Runner) *prometheus.Registry {
+	metrics := prometheus.NewRegistry()
+	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	gauge := func(name, help string, value func() float64) {
+		promauto.With(metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
+	}
+	gauge("notifyhub_cache_trusted", "1 while counts come from the cache, 0 while they come from the database.", func() float64 {
+		if values.Trusted() {
+			return 1
+		}
+		return 0
+	})
+	gauge("notifyhub_jobs", "Background jobs that are due or under way, on all nodes.", func() float64 {
+		n, err := jobs.Backlog(context.Background())
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(n)
+	})
+	return metrics
+}
+
+// Addr is the address that the node listens on.
+func (a *App) Addr() net.Addr { return a.listener.Addr() }
+
+// Run serves until ctx ends. Then it takes no more connections, finishes the
+// requests under way, and hands its background work back.
+func (a *App) Run(ctx context.Context) error {
+	defer start(ctx, a.cacheLoop)()
+	defer start(ctx, a.loops...)()
+	server := &http.Server{
+		Handler: a.api, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 32 << 10,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(a.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	a.log.Info("draining")
+	a.api.Drain()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
+	defer cancel()
+	if err := server.Shutdown(ctx); err != nil {
+		a.log.Warn("cutting off requests that did not end in time")
+		return server.Close()
+	}
+	return nil
+}
+
+// start runs loops until the function that it returns is called, which waits for them.
+func start(ctx context.Context, loops ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var group sync.WaitGroup
+	for _, loop := range loops {
+		group.Go(func() { loop(ctx) })
+	}
+	return func() {
+		cancel()
+		group.Wait()
+	}
+}
+
+// Close releases what Open took, once Run has returned.
+func (a *App) Close() (err error) {
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
