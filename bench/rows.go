@@ -36,8 +36,8 @@ func rows() []row {
 		{name: "send, 64 connections", measure: send(64), peer: gotifySend(64), goal: goal{figure{rate: 9400, p99: 20 * ms}, 4}},
 		{name: "send, 1 connection", measure: send(1), peer: gotifySend(1), goal: goal{figure{rate: 1060}, 1}},
 		{name: "send, batches of 100", measure: sendBatches, goal: goal{figure: figure{rate: 20_000}}},
-		{name: "list, 1,000 inboxes of 100", measure: list(1000, 100), peer: gotifyList(1000, 100), goal: listGoal, embedded: embeddedListGoal},
-		{name: "list, one inbox of 100,000", measure: list(1, 100_000), peer: gotifyList(1, 100_000), goal: listGoal, embedded: embeddedListGoal},
+		{name: "list, 1,000 inboxes of 100", measure: list(1000, 100), peer: gotifyList, goal: listGoal, embedded: embeddedListGoal},
+		{name: "list, one inbox of 100,000", measure: list(1, 100_000), peer: gotifyList, goal: listGoal, embedded: embeddedListGoal},
 		{name: "count, 1,000 inboxes of 100", measure: count, goal: goal{figure: figure{rate: 15_000}}},
 		{name: "count, 100,000 unread, after each send", measure: countAfterSend, goal: goal{figure: figure{p50: 20 * ms}}},
 		{name: "fan-out to 1,000,000 inboxes", measure: fanOut, goal: goal{figure: figure{rate: 66_000, memory: 250}}},
@@ -171,32 +171,34 @@ func fanOut(s *server) (figure, error) {
 func live(s *server) (figure, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), *duration+time.Minute)
 	defer cancel()
-	events, err := s.admin.User("1").Stream(ctx)
-	if err != nil {
-		return figure{}, err
-	}
-	arrived := make(chan time.Time, 1)
-	go func() {
-		defer close(arrived)
-		for event := range events {
-			if event.Name == "item" {
-				arrived <- time.Now()
-			}
+	const inboxes = 100
+	arrived := make(chan time.Time, inboxes)
+	for i := range inboxes {
+		events, err := s.admin.User(strconv.Itoa(i)).Stream(ctx)
+		if err != nil {
+			return figure{}, err
 		}
-	}()
+		go func() {
+			for event := range events {
+				if event.Name == "item" {
+					arrived <- time.Now()
+				}
+			}
+		}()
+	}
 	var delays timings
-	_, err = load(s.node.URL, 1, *duration, func(c *conn) error {
-		time.Sleep(5 * time.Millisecond)
+	_, err := load(s.node.URL, 1, *duration, func(c *conn) error {
 		start := time.Now()
-		if err := s.sendOne(c, "1"); err != nil {
+		if err := s.sendOne(c, strconv.Itoa(rand.N(inboxes))); err != nil {
 			return err
 		}
-		at, open := <-arrived
-		if !open {
-			return errors.New("the stream ended")
+		select {
+		case at := <-arrived:
+			delays.each = append(delays.each, at.Sub(start))
+			return nil
+		case <-ctx.Done():
+			return errors.New("an item never arrived")
 		}
-		delays.each = append(delays.each, at.Sub(start))
-		return nil
 	})
 	if err != nil {
 		return figure{}, err

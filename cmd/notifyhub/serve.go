@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/pprof"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,10 @@ func serve(ctx context.Context, o options, out io.Writer) (err error) {
 	if err := welcome(ctx, out, node, o.Settings); err != nil {
 		return err
 	}
+	// The live heap is small, so under load Go would collect many times a second.
+	// Memory that is never touched raises its threshold without being resident.
+	ballast := make([]byte, 24<<20)
+	defer runtime.KeepAlive(ballast)
 	return node.Run(ctx)
 }
 

@@ -94,8 +94,12 @@ func New(c Config) *API {
 	return a
 }
 
-// Drain ends the open streams and makes /readyz fail. Other requests go on.
-func (a *API) Drain() { a.drain() }
+// Drain makes /readyz fail, and returns when the open streams have ended. Other
+// requests go on.
+func (a *API) Drain() {
+	a.drain()
+	a.streams.close()
+}
 
 // checkURL refuses a query that Go would read by dropping part of it, which
 // would widen a filter.

@@ -2,8 +2,10 @@ package api
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"net/http"
+	"os"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -15,11 +17,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-const (
-	streamID = "streamInbox"
-	// slowReader is how long a write may wait before its reader is dropped.
-	slowReader = 5 * time.Second
-)
+const streamID = "streamInbox"
 
 type streamInput struct {
 	LastEventID string `header:"Last-Event-ID" doc:"The id of the last event received; the items since then come first"`
@@ -44,7 +42,7 @@ func (a *API) openStream(c call, in *streamInput) (*huma.StreamResponse, error) 
 		return nil, err
 	}
 	// Before any item, a reconnect resumes from when this stream began.
-	s := &stream{a: a, call: c, last: after}
+	s := &stream{a: a, user: c.user, last: after}
 	if after == 0 {
 		s.last = store.FirstID(a.c.DB.Now()) - 1
 	}
@@ -54,55 +52,85 @@ func (a *API) openStream(c call, in *streamInput) (*huma.StreamResponse, error) 
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
-		defer a.streams.leave(c.user.Recipient)
-		defer s.feed.Close()
-		s.serve(humagin.Unwrap(ctx).Writer)
+		g := humagin.Unwrap(ctx)
+		var err error
+		if s.conn, err = takeOver(g.Writer, g.Request); err != nil {
+			s.close()
+			return
+		}
+		go s.serve()
 	}}, nil
 }
 
 // stream writes one feed to one connection.
 type stream struct {
 	a    *API
-	call call
+	user auth.User
 	feed *inbox.Feed
+	conn *eventConn
 	last store.ID // the greatest id that the client has been told
 }
 
-func (s *stream) serve(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("Cache-Control", "no-store, no-cache, no-transform")
-	w.Header().Set("X-Accel-Buffering", "no")
+func (s *stream) close() {
+	s.feed.Close()
+	s.a.streams.leave(s.user.Recipient)
+}
+
+func (s *stream) serve() {
+	defer s.close()
+	defer s.conn.close()
 	heartbeat := time.NewTicker(s.a.c.Heartbeat)
 	defer heartbeat.Stop()
-	expiry := time.NewTimer(s.call.user.ExpiresAt.Sub(s.a.c.DB.Now()))
+	expiry := time.NewTimer(s.user.ExpiresAt.Sub(s.a.c.DB.Now()))
 	defer expiry.Stop()
 
-	for text, end := bytes.NewBufferString("retry: 1000\n\n"), error(nil); ; {
-		if end != nil {
-			_ = writeEvent(text, "end", 0, s.a.problem(end)) // a Problem always encodes
-		}
-		if !s.flush(w, text.Bytes()) || end != nil {
-			return
-		}
-		text = new(bytes.Buffer) // an idle stream keeps no buffer
+	for open := s.send([]byte("retry: 1000\n\n")); open; {
 		select {
-		case <-s.call.Done():
+		case <-s.conn.gone:
 			return
 		case <-s.a.draining.Done():
-			end = shuttingDown()
+			open = s.end(shuttingDown())
 		case <-expiry.C:
-			end = auth.TokenExpired()
+			open = s.end(auth.TokenExpired())
 		case <-heartbeat.C:
-			text.WriteString(": keep-alive\n\n")
+			open = s.send([]byte(": keep-alive\n\n"))
 		case <-s.feed.Ready():
-			end = s.next(text)
+			// Queries grow a stack, which this goroutine would keep while it idles.
+			var telling sync.WaitGroup
+			telling.Go(func() { open = s.tell() })
+			telling.Wait()
 		}
 	}
 }
 
+// send, tell and end report whether the stream goes on.
+func (s *stream) send(text []byte) bool {
+	err := s.conn.write(text)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		s.a.streams.dropped.Inc()
+	}
+	return err == nil
+}
+
+func (s *stream) tell() bool {
+	var text bytes.Buffer
+	if err := s.next(&text); err != nil {
+		return s.end(err)
+	}
+	return text.Len() == 0 || s.send(text.Bytes())
+}
+
+func (s *stream) end(why error) bool {
+	var text bytes.Buffer
+	if writeEvent(&text, "end", 0, s.a.problem(why)) == nil {
+		s.send(text.Bytes())
+	}
+	return false
+}
+
 func (s *stream) next(text *bytes.Buffer) error {
-	update, err := s.feed.Next(s.call)
-	if s.call.user.ExpiresAt.Passed(s.a.c.DB.Now()) {
+	update, err := s.feed.Next(context.Background())
+	if s.user.ExpiresAt.Passed(s.a.c.DB.Now()) {
 		return auth.TokenExpired()
 	}
 	for i := 0; err == nil && i < len(update.Items); i++ {
@@ -124,23 +152,4 @@ func writeEvent(text *bytes.Buffer, name string, id store.ID, data any) error {
 	err := writeJSON(text, data)
 	text.WriteByte('\n')
 	return err
-}
-
-// flush sends text, and reports whether the reader is still there.
-func (s *stream) flush(w http.ResponseWriter, text []byte) bool {
-	if len(text) == 0 {
-		return true
-	}
-	control := http.NewResponseController(w)
-	deadline := time.Now().Add(slowReader)
-	err := control.SetWriteDeadline(deadline)
-	if err == nil {
-		_, err = w.Write(text)
-	}
-	err = errors.Join(err, control.Flush())
-	if !time.Now().Before(deadline) {
-		s.a.streams.dropped.Inc()
-		return false
-	}
-	return err == nil
 }

@@ -19,6 +19,8 @@ type streams struct {
 
 	mu          sync.Mutex
 	open, most  int
+	closed      bool
+	serving     sync.WaitGroup
 	byRecipient map[string]int
 }
 
@@ -38,6 +40,9 @@ func newStreams(most int, metrics prometheus.Registerer) *streams {
 func (s *streams) enter(recipient string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.closed {
+		return shuttingDown()
+	}
 	if s.open >= s.most {
 		return fault.Overloaded()
 	}
@@ -47,6 +52,7 @@ func (s *streams) enter(recipient string) error {
 		return f
 	}
 	s.open++
+	s.serving.Add(1)
 	s.byRecipient[recipient]++
 	return nil
 }
@@ -55,7 +61,16 @@ func (s *streams) leave(recipient string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.open--
+	s.serving.Done()
 	if s.byRecipient[recipient]--; s.byRecipient[recipient] == 0 {
 		delete(s.byRecipient, recipient)
 	}
+}
+
+// close refuses new streams and waits for the open ones to end.
+func (s *streams) close() {
+	s.mu.Lock()
+	s.closed = true
+	s.mu.Unlock()
+	s.serving.Wait()
 }

@@ -175,9 +175,9 @@ func (a *App) Run(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	a.log.Info("draining")
-	a.api.Drain()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
 	defer cancel()
+	a.api.Drain()
 	if err := server.Shutdown(ctx); err != nil {
 		a.log.Warn("cutting off requests that did not end in time")
 		return server.Close()

@@ -165,11 +165,11 @@ func (f *Feed) next(ctx context.Context, news cache.News) (update Update, err er
 // told yet, with the id at which the next page starts if there is one.
 func (f *Feed) unseen(ctx context.Context, since store.ID) (items []Item, more store.ID, err error) {
 	err = f.in.db.Read(ctx, func(s *store.Session) error {
-		var q itemQuery
+		q := itemQuery{s: s, byKey: true}
 		for _, owner := range f.viewer.owners() {
-			q.add(owner, false, itemsOf(owner, listed, s.Now()).and("id >= ?", int64(since)), "ASC", feedPage+1)
+			q.add(owner, itemsOf(owner, listed, s.Now()).and("id >= ?", int64(since)), "ASC", feedPage+1)
 		}
-		if items, _, err = q.run(s); err != nil {
+		if items, err = q.run(); err != nil {
 			return err
 		}
 		if len(items) > feedPage {

@@ -1,10 +1,8 @@
 package inbox
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
@@ -108,30 +106,44 @@ func (in *Inbox) List(ctx context.Context, recipient string, filter Filter, befo
 		return list, err
 	}
 	err = in.db.Read(ctx, func(s *store.Session) error {
-		var q itemQuery
-		now := s.Now()
-		for _, owner := range v.owners() {
-			matching := filter.narrow(itemsOf(owner, filter.states(), now))
-			q.add(owner, false, matching.and("id < ?", int64(before)), "DESC", limit+1)
-			if before == store.LastID {
-				pinned := matching.and("id IN (SELECT item_id FROM inbox_pin p WHERE p.owner = ? AND pinned_until > ?)", string(owner), int64(now))
-				q.add(owner, true, pinned, "DESC", maxPinned)
-			}
+		items, anyPinned, err := v.newest(s, filter, limit+1, before == store.LastID, func(Owner) condition {
+			return condition{"id < ?", []any{int64(before)}}
+		})
+		if before == store.LastID {
+			list.Pinned = []Item{}
 		}
-		items, pinned, err := q.run(s)
+		if err == nil && anyPinned {
+			list.Pinned, _, err = v.newest(s, filter, maxPinned, false, func(owner Owner) condition {
+				return condition{"id IN (SELECT item_id " + fromPins + ")", []any{owner, s.Now()}}
+			})
+		}
 		if err != nil {
 			return err
-		}
-		slices.Reverse(items)
-		slices.Reverse(pinned)
-		if before == store.LastID {
-			list.Pinned = append([]Item{}, pinned[:min(len(pinned), maxPinned)]...)
 		}
 		fitted, err := in.attachWithin(s, items[:min(len(items), limit)])
 		list.Page = store.NewPage(items, fitted, func(item Item) string { return item.ID.String() })
 		return fault.First(err, in.attach(s, list.Pinned))
 	})
 	return list, err
+}
+
+const fromPins = "FROM inbox_pin p WHERE p.owner = ? AND pinned_until > ?"
+
+// newest returns the first matching items of all the viewer's owners together.
+// If asked to look, it also says whether any of them has something pinned: few
+// have, and that is cheaper to learn on the way than the pinned items are.
+func (v viewer) newest(s *store.Session, filter Filter, limit int, look bool, among func(Owner) condition) (_ []Item, anyPinned bool, _ error) {
+	q := itemQuery{s: s, byKey: filter.Status != Unread && filter.Status != Archived}
+	for _, owner := range v.owners() {
+		ids := among(owner)
+		q.add(owner, filter.narrow(itemsOf(owner, filter.states(), s.Now())).and(ids.sql, ids.args...), "DESC", limit)
+		if look {
+			q.lookForPins(owner)
+		}
+	}
+	items, err := q.run()
+	slices.Reverse(items)
+	return items[:min(len(items), limit)], q.anyPinned, err
 }
 
 // attachWithin attaches content to as many leading items as fit a page.
@@ -165,64 +177,14 @@ func (in *Inbox) Item(ctx context.Context, recipient string, id store.ID) (item 
 }
 
 func (in *Inbox) find(s *store.Session, v viewer, id store.ID) (Item, error) {
-	var q itemQuery
+	q := itemQuery{s: s, byKey: true}
 	for _, owner := range v.owners() {
-		q.add(owner, false, itemsOf(owner, visible, s.Now()).and("id = ?", id), "ASC", 1)
+		q.add(owner, itemsOf(owner, visible, s.Now()).and("id = ?", id), "ASC", 1)
 	}
-	items, _, err := q.run(s)
+	items, err := q.run()
 	if err != nil || len(items) == 0 {
 		return Item{}, fault.First(err, fault.Missing("inbox item"))
 	}
 	err = in.attach(s, items)
 	return items[0], err
-}
-
-// itemQuery reads several ranges of items in one round trip. Each owner gets a
-// SELECT of its own, which walks the key and stops at its limit.
-type itemQuery struct {
-	selects []string
-	args    []any
-	parts   []itemPart
-}
-
-type itemPart struct {
-	owner  Owner
-	pinned bool
-}
-
-func (q *itemQuery) add(owner Owner, pinned bool, where condition, order string, limit int) {
-	q.selects = append(q.selects, "SELECT "+strconv.Itoa(len(q.parts))+" AS part, id, content_id, read_at, read_by, archived_at, archived_by"+
-		" FROM inbox_item WHERE "+where.sql+" ORDER BY id "+order+" LIMIT "+strconv.Itoa(limit))
-	q.args = append(q.args, where.args...)
-	q.parts = append(q.parts, itemPart{owner, pinned})
-}
-
-// run returns the items without their content, oldest first.
-func (q *itemQuery) run(s *store.Session) (items, pinned []Item, err error) {
-	var part, id, content, readAt, archivedAt int64
-	var readBy, archivedBy string
-	dest := []any{&part, &id, &content, &readAt, &readBy, &archivedAt, &archivedBy}
-	err = s.Query(s.Union(q.selects), q.args, func(row store.Row) error {
-		if err := row.Scan(dest...); err != nil {
-			return err
-		}
-		from := q.parts[part]
-		item := Item{
-			ID: store.ID(id), Station: from.owner.Station(), CreatedAt: store.ID(id).Time(),
-			ArchivedAt: store.Time(archivedAt), ArchivedBy: archivedBy, owner: from.owner, contentID: store.ID(content),
-		}
-		if readAt != 0 {
-			item.ReadAt, item.ReadBy = new(store.Time(readAt)), readBy
-		}
-		if from.pinned {
-			pinned = append(pinned, item)
-		} else {
-			items = append(items, item)
-		}
-		return nil
-	})
-	byID := func(a, b Item) int { return cmp.Compare(a.ID, b.ID) }
-	slices.SortFunc(items, byID)
-	slices.SortFunc(pinned, byID)
-	return items, pinned, err
 }

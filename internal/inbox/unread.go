@@ -2,7 +2,6 @@ package inbox
 
 import (
 	"context"
-	"database/sql"
 	"maps"
 
 	"github.com/notifyhub/notifyhub/internal/cache"
@@ -67,16 +66,20 @@ func (in *Inbox) tally(ctx context.Context, v viewer) (sum tally, err error) {
 // count asks the database.
 func (in *Inbox) count(ctx context.Context, owner Owner) (t tally, err error) {
 	err = in.db.Read(ctx, func(s *store.Session) error {
-		where := itemsOf(owner, unread, s.Now())
-		query := "SELECT topic, COUNT(*), MIN(NULLIF(expires_at, 0)) FROM inbox_item WHERE " + where.sql + " GROUP BY topic"
-		return s.Query(query, where.args, func(row store.Row) error {
+		// Taken apart, the items that never expire come out of the index already
+		// grouped, and the expired ones are not visited.
+		all := itemsOf(owner, unread, s.Now())
+		lasting, expiring := all.and("expires_at = 0"), all.and("expires_at > ?", s.Now())
+		query := s.Union([]string{
+			"SELECT topic, COUNT(*), 0 FROM inbox_item WHERE " + lasting.sql + " GROUP BY topic",
+			"SELECT topic, COUNT(*), MIN(expires_at) FROM inbox_item WHERE " + expiring.sql + " GROUP BY topic",
+		})
+		return s.Query(query, append(lasting.args, expiring.args...), func(row store.Row) error {
 			var topic string
-			var n int
-			var expires sql.NullInt64
-			err := row.Scan(&topic, &n, &expires)
-			part := tally{Unread: Count{Count: n}, Changes: store.Time(expires.Int64)}
+			var part tally
+			err := row.Scan(&topic, &part.Unread.Count, &part.Changes)
 			if topic != "" {
-				part.Unread.ByTopic = map[string]int{topic: n}
+				part.Unread.ByTopic = map[string]int{topic: part.Unread.Count}
 			}
 			t.add(part)
 			return err

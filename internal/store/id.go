@@ -97,20 +97,26 @@ func (g *ids) due(now Time) (from Time, due bool) {
 	return from, from.Add(2*headroom) > g.until
 }
 
-// reserve makes sure that the next transaction can make ids. It runs outside
-// that transaction, whose rollback must not undo it.
-func (g *ids) reserve(s *Session) error {
-	if _, due := g.due(s.Now()); !due {
+// reserve makes sure that the next transaction can make ids. It uses transactions
+// of its own, since that one's rollback must not undo it.
+func (g *ids) reserve(db *DB, transact func(func(*Tx) error) error) error {
+	if _, due := g.due(db.Now()); !due {
 		return nil
 	}
 	g.renewing.Lock()
 	defer g.renewing.Unlock()
-	from, due := g.due(s.Now())
+	from, due := g.due(db.Now())
 	if !due {
 		return nil
 	}
 	for row := (nodeRow{number: g.number, until: g.until, from: from}); ; {
-		held, err := row.take(s)
+		var held bool
+		err := transact(func(tx *Tx) (err error) {
+			if held, err = row.take(tx); err == nil && !held {
+				row, err = freeNumber(&tx.Session, from)
+			}
+			return err
+		})
 		if err != nil {
 			return err
 		}
@@ -122,9 +128,6 @@ func (g *ids) reserve(s *Session) error {
 			}
 			g.number, g.until = row.number, row.from.Add(reservation)
 			return nil
-		}
-		if row, err = freeNumber(s, from); err != nil {
-			return err
 		}
 	}
 }
@@ -138,15 +141,15 @@ type nodeRow struct {
 }
 
 // take reserves the number unless another node has done so since it was seen.
-func (r nodeRow) take(s *Session) (bool, error) {
+func (r nodeRow) take(tx *Tx) (bool, error) {
 	if r.isNew {
-		_, err := s.exec("INSERT INTO node (number, reserved_until) VALUES (?, ?)", r.number, r.from.Add(reservation))
-		if errors.Is(s.db.translate(err), ErrDuplicate) {
+		_, err := tx.Exec("INSERT INTO node (number, reserved_until) VALUES (?, ?)", r.number, r.from.Add(reservation))
+		if errors.Is(tx.db.translate(err), ErrDuplicate) {
 			return false, nil
 		}
 		return err == nil, err
 	}
-	n, err := s.exec("UPDATE node SET reserved_until = ? WHERE number = ? AND reserved_until = ?",
+	n, err := tx.Exec("UPDATE node SET reserved_until = ? WHERE number = ? AND reserved_until = ?",
 		r.from.Add(reservation), r.number, r.until)
 	return n == 1, err
 }

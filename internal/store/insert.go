@@ -2,11 +2,12 @@ package store
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 )
 
-// maxStatement keeps an INSERT, even with every byte escaped, well under the
-// 16 MiB that a server accepts by default.
+// maxStatement is the text that one INSERT carries. Twice as much, with every byte
+// escaped, stays under the 16 MiB that a server accepts by default.
 const maxStatement = 2 << 20
 
 // Rows gathers rows for one table, to be written with few statements.
@@ -46,13 +47,14 @@ func (r *Rows) OrAdd(key string, columns ...string) *Rows {
 // OrKeep leaves alone a row whose key exists.
 func (r *Rows) OrKeep(key ...string) *Rows { return r.OrSet(strings.Join(key, ","), key[0]) }
 
-// Insert writes each set of rows, in the order given.
+// Insert writes each set of rows, in the order given. Its error may only surface
+// at a later statement, or from Write.
 func (tx *Tx) Insert(sets ...*Rows) error {
 	for _, r := range sets {
 		width := len(r.columns)
 		for values := r.values; len(values) > 0; {
-			n := tx.db.dialect.insertRows(fitting(values, width))
-			if _, err := tx.conn.ExecContext(tx.ctx, r.statement(tx.db.dialect, n), values[:n*width]...); err != nil {
+			n, bytes := fitting(values[:width*tx.db.dialect.insertRows(len(values)/width)], width)
+			if err := tx.hold(r.statement(tx.db.dialect, n), values[:n*width], bytes); err != nil {
 				return err
 			}
 			values = values[n*width:]
@@ -61,19 +63,20 @@ func (tx *Tx) Insert(sets ...*Rows) error {
 	return nil
 }
 
-// fitting returns how many of the leading rows fit one statement; at least one.
-func fitting(values []any, width int) int {
-	const mostRows = 2000
-	values = values[:min(len(values), mostRows*width)]
-	size := 0
-	for i, value := range values {
-		if text, ok := value.(string); ok {
-			if size += len(text); size > maxStatement {
-				return max(1, i/width)
-			}
+// fitting returns how many of the leading rows fit one statement, and about how
+// many bytes they hold.
+func fitting(values []any, width int) (rows, bytes int) {
+	const small = 64 // what a value other than a plain string counts for
+	for row := range slices.Chunk(values, width) {
+		for _, value := range row {
+			text, _ := value.(string)
+			bytes += max(len(text), small)
+		}
+		if rows++; bytes > maxStatement {
+			break
 		}
 	}
-	return len(values) / width
+	return rows, bytes
 }
 
 func (r *Rows) statement(d dialect, n int) string {

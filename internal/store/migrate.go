@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"io/fs"
 
@@ -19,11 +20,11 @@ func (db *DB) migrate(ctx context.Context) error {
 	if db.Embedded() {
 		gooseDialect = goose.DialectSQLite3
 	}
-	provider, err := goose.NewProvider(gooseDialect, db.writer, files)
-	if err != nil {
-		return err
-	}
-	return db.dialect.migrating(ctx, db.writer, func() error {
+	return db.migrating(ctx, func(pool *sql.DB) error {
+		provider, err := goose.NewProvider(gooseDialect, pool, files)
+		if err != nil {
+			return err
+		}
 		stored, known, err := provider.GetVersions(ctx)
 		if err != nil {
 			return fmt.Errorf("read the schema version: %w", err)

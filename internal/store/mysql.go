@@ -34,18 +34,25 @@ func (db *DB) openMySQL(config Config) (gorm.Dialector, error) {
 	// that froze in mid-transaction.
 	silence := max(config.Lease, writeLimit)
 	settings.Params["wait_timeout"] = strconv.Itoa(int(silence.Seconds()))
-	connector, err := mysql.NewConnector(settings)
-	if err != nil {
-		return nil, err
-	}
-	pool := func(size int) *sql.DB {
-		pool := sql.OpenDB(readCommitted{connector})
+	pool := func(size int, adjust func(*mysql.Config)) *sql.DB {
+		own := settings.Clone()
+		adjust(own)
+		pool := sql.OpenDB(readCommitted{own})
 		pool.SetMaxOpenConns(size)
 		pool.SetMaxIdleConns(size)
 		pool.SetConnMaxIdleTime(silence / 3)
 		return pool
 	}
-	db.dialect, db.reader, db.writer = mysqlDialect{}, pool(mysqlReaders), pool(mysqlWriters)
+	db.dialect = mysqlDialect{}
+	db.reader = pool(mysqlReaders, func(c *mysql.Config) { c.ReadTimeout, c.WriteTimeout = readLimit, readLimit })
+	db.writer = pool(mysqlWriters, func(c *mysql.Config) {
+		c.ReadTimeout, c.WriteTimeout, c.MultiStatements, c.Params["autocommit"] = writeLimit, writeLimit, true, "0"
+	})
+	db.migrating = func(ctx context.Context, f func(*sql.DB) error) error {
+		patient := pool(2, func(c *mysql.Config) { c.Params["wait_timeout"] = "86400" })
+		defer patient.Close()
+		return withMigrationLock(ctx, patient, f)
+	}
 	// Without a version, GORM takes the same paths on MariaDB as on MySQL.
 	return gormmysql.New(gormmysql.Config{Conn: db.reader, SkipInitializeWithVersion: true}), nil
 }
@@ -83,12 +90,18 @@ func mysqlSettings(address string) (*mysql.Config, error) {
 
 // readCommitted sets the isolation level once a connection rather than once a
 // transaction. REPEATABLE READ's gap locks would make claims block inserts.
-type readCommitted struct{ driver.Connector }
+type readCommitted struct{ settings *mysql.Config }
+
+func (readCommitted) Driver() driver.Driver { return mysql.MySQLDriver{} }
 
 func (c readCommitted) Connect(ctx context.Context) (driver.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
-	conn, err := c.Connector.Connect(ctx)
+	connector, err := mysql.NewConnector(c.settings)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := connector.Connect(ctx)
 	if err != nil {
 		return nil, connectError{err}
 	}
@@ -108,34 +121,25 @@ type connectError struct{ error }
 
 func (e connectError) Unwrap() error { return e.error }
 
-type mysqlDialect struct{}
-
-func (mysqlDialect) name() string { return "mysql" }
-
-func (mysqlDialect) migrating(ctx context.Context, db *sql.DB, f func() error) error {
-	// The lock belongs to one connection, and ends with it if this node dies.
-	const name = "CONCAT('notifyhub:', SHA1(DATABASE()))"
-	conn, err := db.Conn(ctx)
+// withMigrationLock holds a lock that belongs to one connection, and so ends
+// when the pool is closed or this node dies.
+func withMigrationLock(ctx context.Context, pool *sql.DB, f func(*sql.DB) error) error {
+	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return fmt.Errorf("connect: %w", err)
 	}
-	// Reporting the connection as bad keeps it, with its lock, out of the pool.
-	defer conn.Raw(func(any) error { return driver.ErrBadConn }) //nolint:errcheck // It returns that error.
-	if _, err := conn.ExecContext(ctx, "SET SESSION wait_timeout = 86400"); err != nil {
-		return err
-	}
+	defer conn.Close()
 	for held := (sql.NullBool{}); !held.Bool; {
-		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK("+name+", 10)").Scan(&held); err != nil {
+		if err := conn.QueryRowContext(ctx, "SELECT GET_LOCK(LEFT(CONCAT('notifyhub:', DATABASE()), 64), 10)").Scan(&held); err != nil {
 			return fmt.Errorf("wait for another node's migration: %w", err)
 		}
 	}
-	return f()
+	return f(pool)
 }
 
-func (mysqlDialect) bound(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	// A caller that leaves does not cancel: that would cost the connection.
-	return context.WithTimeout(context.WithoutCancel(ctx), limit)
-}
+type mysqlDialect struct{}
+
+func (mysqlDialect) name() string { return "mysql" }
 
 func (mysqlDialect) classify(err error) errorClass {
 	if _, ok := errors.AsType[connectError](err); ok {
@@ -182,6 +186,8 @@ func (mysqlDialect) locking(skipLocked bool) string {
 	}
 	return " FOR UPDATE"
 }
+
+func (mysqlDialect) byKey() string { return " FORCE INDEX (PRIMARY)" }
 
 func (mysqlDialect) union(selects []string) string {
 	return "(" + strings.Join(selects, ") UNION ALL (") + ")"

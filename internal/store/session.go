@@ -3,36 +3,49 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"math/rand/v2"
 	"time"
 
 	"gorm.io/gorm"
 )
 
+// How long a server may keep a reader or a writer waiting, for a connection or
+// for one answer.
 const (
 	readLimit  = 5 * time.Second
 	writeLimit = 10 * time.Second
-	// deadlockTries is generous because each retry follows another's progress.
-	deadlockTries = 10
 )
 
-// Session runs queries, outside a transaction or as part of a Tx. It is valid
-// only inside the function that received it.
+// Session runs queries on one connection, outside a transaction or as part of a
+// Tx. It is valid only inside the function that received it.
+//
+// Statements take no context. Watching one costs two goroutine switches a
+// statement, and canceling one costs the connection; the socket's deadline
+// bounds them instead.
 type Session struct {
-	ctx  context.Context //nolint:containedctx // A session lasts one call, as sql.Tx does.
 	db   *DB
-	conn gorm.ConnPool
+	conn *sql.Conn
+	held heldStatements
 }
 
 // Row is the current row of a query.
 type Row interface{ Scan(dest ...any) error }
 
-// Read runs f on the read pool. Each statement sees every commit before it.
+// Read runs f on the read pool. Each statement sees every commit before it. f
+// must not start another session.
 func (db *DB) Read(ctx context.Context, f func(*Session) error) error {
-	ctx, cancel := db.dialect.bound(ctx, readLimit)
+	conn, err := acquire(ctx, db.reader, readLimit)
+	if err == nil {
+		defer conn.Close()
+		err = f(&Session{db: db, conn: conn})
+	}
+	return db.translate(err)
+}
+
+// acquire goes on if the caller leaves, because others may share its work.
+func acquire(ctx context.Context, pool *sql.DB, limit time.Duration) (*sql.Conn, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
-	return db.translate(f(&Session{ctx: ctx, db: db, conn: db.reader}))
+	return pool.Conn(ctx)
 }
 
 // Now is the store's clock.
@@ -40,14 +53,17 @@ func (s *Session) Now() Time { return s.db.Now() }
 
 // ORM returns GORM on this session's connection.
 func (s *Session) ORM() *gorm.DB {
-	orm := s.db.orm.Session(&gorm.Session{NewDB: true, Context: s.ctx})
-	orm.Statement.ConnPool = s.conn
+	orm := s.db.orm.Session(&gorm.Session{NewDB: true, Context: context.Background()})
+	orm.Statement.ConnPool, orm.Error = s.conn, s.send()
 	return orm
 }
 
 // Query calls each for every row. each must not use the session.
 func (s *Session) Query(query string, args []any, each func(Row) error) error {
-	rows, err := s.conn.QueryContext(s.ctx, query, args...)
+	if err := s.send(); err != nil {
+		return err
+	}
+	rows, err := s.conn.QueryContext(context.Background(), query, args...)
 	if err != nil {
 		return err
 	}
@@ -60,13 +76,13 @@ func (s *Session) Query(query string, args []any, each func(Row) error) error {
 	return rows.Err()
 }
 
-// Get scans the first row of a query into dest, and reports whether there was one.
-func (s *Session) Get(query string, args []any, dest ...any) (bool, error) {
-	err := s.conn.QueryRowContext(s.ctx, query, args...).Scan(dest...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
+// Get scans the one row of a query into dest, and reports whether there was one.
+func (s *Session) Get(query string, args []any, dest ...any) (found bool, err error) {
+	err = s.Query(query, args, func(row Row) error {
+		found = true
+		return row.Scan(dest...)
+	})
+	return found && err == nil, err
 }
 
 // Union joins SELECTs, each with its own ORDER BY and LIMIT, into one statement.
@@ -77,77 +93,6 @@ func (s *Session) Union(selects []string) string {
 	return s.db.dialect.union(selects)
 }
 
-// Tx is a write transaction at READ COMMITTED or stronger.
-type Tx struct {
-	Session
-	began Time
-	after []func(committed bool)
-}
-
-// Write runs f in a transaction and commits it durably. After a deadlock f runs
-// again, so it must not leave effects outside the transaction.
-//
-// A caller that goes away does not interrupt it: what has begun ends cleanly,
-// with its After functions. An Unavailable fault leaves the outcome open.
-func (db *DB) Write(ctx context.Context, f func(*Tx) error) error {
-	ctx = context.WithoutCancel(ctx)
-	for try := 1; ; try++ {
-		after, err := db.attempt(ctx, f)
-		if err != nil && db.dialect.classify(err) == deadlock && try < deadlockTries {
-			time.Sleep(rand.N(time.Duration(try) * 5 * time.Millisecond)) //nolint:gosec // Jitter.
-			continue
-		}
-		for _, hook := range after {
-			hook(err == nil)
-		}
-		return db.translate(err)
-	}
-}
-
-// attempt returns the After functions once a commit has been asked for.
-func (db *DB) attempt(ctx context.Context, f func(*Tx) error) ([]func(bool), error) {
-	if db.turn != nil {
-		db.turn <- struct{}{}
-		defer func() { <-db.turn }()
-	}
-	ctx, cancel := db.dialect.bound(ctx, writeLimit)
-	defer cancel()
-	if err := db.ids.reserve(&Session{ctx: ctx, db: db, conn: db.writer}); err != nil {
-		return nil, err
-	}
-	inner, err := db.writer.BeginTx(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer inner.Rollback() //nolint:errcheck // A failed rollback closes the connection, which also rolls back.
-	tx := &Tx{Session: Session{ctx: ctx, db: db, conn: inner}, began: db.Now()}
-	if err := f(tx); err != nil {
-		return nil, err
-	}
-	return tx.after, inner.Commit()
-}
-
-// After runs f when the commit has returned, before Write does. If committed is
-// false the answer was lost or negative, and the changes may have been stored.
-func (tx *Tx) After(f func(committed bool)) { tx.after = append(tx.after, f) }
-
-// NewID returns an id greater than every earlier one from this node.
-func (tx *Tx) NewID() ID { return tx.db.ids.next(tx.began) }
-
-// Exec runs a statement and returns how many rows it matched.
-func (tx *Tx) Exec(query string, args ...any) (int, error) { return tx.exec(query, args...) }
-
-func (s *Session) exec(query string, args ...any) (int, error) {
-	result, err := s.conn.ExecContext(s.ctx, query, args...)
-	if err != nil {
-		return 0, err
-	}
-	n, err := result.RowsAffected()
-	return int(n), err
-}
-
-// ForUpdate ends a SELECT whose rows stay locked until the commit.
-func (tx *Tx) ForUpdate() string { return tx.db.dialect.locking(false) }
-
-// SkipLocked is ForUpdate, but passes over rows that another transaction holds.
-func (tx *Tx) SkipLocked() string { return tx.db.dialect.locking(true) }
+// ByKey follows a table's name to make a query walk its primary key, which
+// spares MySQL from weighing the other indexes on every call.
+func (s *Session) ByKey() string { return s.db.dialect.byKey() }

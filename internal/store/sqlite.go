@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"time"
 
 	"github.com/gofrs/flock"
 	gormsqlite "github.com/libtnb/sqlite"
@@ -23,9 +22,11 @@ import (
 // FileName is the embedded database's name inside the data folder.
 const FileName = "notifyhub.db"
 
+// The log is folded into the database only every 48,000 pages (200 MB): writers
+// wait meanwhile, and a page that many commits changed is copied once.
 const (
 	writerOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
-		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)"
+		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(48000)&_pragma=journal_size_limit(268435456)"
 	readerOptions = "_pragma=busy_timeout(5000)&_pragma=query_only(1)&_pragma=cache_size(-8192)&_pragma=temp_store(MEMORY)"
 )
 
@@ -60,6 +61,8 @@ func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
+	// The lock on the data folder is all that a migration needs.
+	db.migrating = func(_ context.Context, f func(*sql.DB) error) error { return f(db.writer) }
 	return gormsqlite.New(gormsqlite.Config{Conn: db.reader}), nil
 }
 
@@ -78,15 +81,6 @@ func sqlitePool(path, options string, size int) (*sql.DB, error) {
 type sqliteDialect struct{}
 
 func (sqliteDialect) name() string { return "sqlite" }
-
-// migrating needs no lock beyond the one on the data folder.
-func (sqliteDialect) migrating(_ context.Context, _ *sql.DB, f func() error) error { return f() }
-
-// bound drops the deadline: a local file does not go silent as a server can,
-// and watching a context costs two goroutines a statement.
-func (sqliteDialect) bound(ctx context.Context, _ time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithoutCancel(ctx), func() {}
-}
 
 func (sqliteDialect) classify(err error) errorClass {
 	e, ok := errors.AsType[*sqlite.Error](err)
@@ -117,6 +111,8 @@ func (sqliteDialect) inserted(column string) string { return "excluded." + colum
 
 // locking adds nothing: the one writer holds the whole database.
 func (sqliteDialect) locking(bool) string { return "" }
+
+func (sqliteDialect) byKey() string { return "" }
 
 func (sqliteDialect) union(selects []string) string {
 	return "SELECT * FROM (" + strings.Join(selects, ") UNION ALL SELECT * FROM (") + ")"

@@ -36,6 +36,8 @@ type DB struct {
 	clock   func() time.Time
 	// turn queues SQLite's writers in arrival order. It is nil on MySQL.
 	turn chan struct{}
+	// migrating calls f with a pool for migrations, while no other node migrates.
+	migrating func(ctx context.Context, f func(*sql.DB) error) error
 	// release gives up what Open took besides the connections.
 	release func() error
 }
@@ -43,10 +45,6 @@ type DB struct {
 // dialect is what differs between the two databases.
 type dialect interface {
 	name() string
-	// migrating runs f while no other node migrates.
-	migrating(ctx context.Context, db *sql.DB, f func() error) error
-	// bound returns the context for statements that may take at most limit.
-	bound(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc)
 	classify(err error) errorClass
 	// insertRows says how many of the remaining rows the next INSERT takes.
 	insertRows(remaining int) int
@@ -54,6 +52,7 @@ type dialect interface {
 	inserted(column string) string
 	locking(skipLocked bool) string
 	union(selects []string) string
+	byKey() string
 }
 
 type errorClass int
@@ -124,7 +123,7 @@ func (db *DB) translate(err error) error {
 		return err
 	}
 	class := db.dialect.classify(err)
-	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || errors.Is(err, sql.ErrTxDone) {
+	if errors.Is(err, context.DeadlineExceeded) {
 		class = unreachable
 	}
 	switch class {

@@ -44,7 +44,11 @@ func New(db *store.DB, in *inbox.Inbox, jobs *job.Runner, master secret.Master, 
 			Buckets: prometheus.ExponentialBuckets(1, 4, 6),
 		}),
 	}
-	e.accepting = batch.New(batch.Config{Workers: 1, MaxRun: maxCommit, MaxWait: 16 * maxCommit, Timeout: 5 * time.Second}, e.commit)
+	workers := 2 // one prepares its commit while the server works on the other's
+	if db.Embedded() {
+		workers = 1
+	}
+	e.accepting = batch.New(batch.Config{Workers: workers, MaxRun: maxCommit, MaxWait: 16 * maxCommit, Timeout: 5 * time.Second}, e.commit)
 	e.dispatcher = job.NewPoller(db, log, "SELECT MIN(due_at) FROM notification_queue WHERE channel = 'inbox'", e.dispatch)
 	jobs.Handle(expandJob, e.expandStep)
 	jobs.Handle(recallJob, e.recallStep)

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
 )
 
 // MySQL is a MariaDB or MySQL server.
@@ -113,6 +114,9 @@ func (m *MySQL) NewDatabase() (string, error) {
 
 // DropDatabase deletes the database that NewDatabase returned url for.
 func (m *MySQL) DropDatabase(url string) error { return m.query("DROP DATABASE " + path.Base(url)) }
+
+// The client would log each dial before the server is up.
+func init() { logging.Disable() }
 
 // Redis is a Redis server. It saves only when told to, and loads that on a restart.
 type Redis struct {

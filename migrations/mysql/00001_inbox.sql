@@ -160,7 +160,7 @@ CREATE TABLE IF NOT EXISTS inbox_item (
     archived_at  BIGINT NOT NULL DEFAULT 0,
     archived_by  VARBINARY(200) NOT NULL DEFAULT '',
     PRIMARY KEY (owner, id),
-    INDEX item_state (owner, state, topic, expires_at)
+    INDEX item_state (owner, state, expires_at, topic)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 CREATE TABLE IF NOT EXISTS inbox_pin (

@@ -66,7 +66,7 @@ CREATE TABLE recipient (
     updated_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX recipient_station ON recipient (station, role, active);
-CREATE INDEX recipient_inactive ON recipient (id) WHERE active = 0;
+CREATE UNIQUE INDEX recipient_inactive ON recipient (active, id) WHERE active = 0;
 
 CREATE TABLE notification_task (
     id              INTEGER PRIMARY KEY,
@@ -142,8 +142,7 @@ CREATE TABLE inbox_content (
     content TEXT    NOT NULL
 ) STRICT;
 
--- The key puts an owner's unread items side by side, so that one B-tree serves
--- both the list and the count: each further index costs every send a page.
+-- The key puts an owner's unread items side by side, in the order of the list.
 CREATE TABLE inbox_item (
     owner        TEXT    NOT NULL,
     state        INTEGER NOT NULL DEFAULT 0,
@@ -159,6 +158,7 @@ CREATE TABLE inbox_item (
     archived_by  TEXT    NOT NULL DEFAULT '',
     PRIMARY KEY (owner, state, id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX item_unread ON inbox_item (owner, state, expires_at, topic) WHERE state = 0;
 
 CREATE TABLE inbox_pin (
     owner        TEXT    NOT NULL,

@@ -1,0 +1,146 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"math/rand/v2"
+	"strings"
+	"time"
+)
+
+// deadlockTries is generous because each retry follows another's progress.
+const deadlockTries = 10
+
+// Tx is a write transaction at READ COMMITTED or stronger.
+type Tx struct {
+	Session
+	began Time
+	after []func(committed bool)
+}
+
+// Write runs f in a transaction and commits it durably. After a deadlock f runs
+// again, so it must not leave effects outside the transaction.
+//
+// A caller that goes away does not interrupt it: what has begun ends cleanly,
+// with its After functions. An Unavailable fault leaves the outcome open.
+func (db *DB) Write(ctx context.Context, f func(*Tx) error) error {
+	for try := 1; ; try++ {
+		after, err := db.attempt(ctx, f)
+		if err != nil && db.dialect.classify(err) == deadlock && try < deadlockTries {
+			time.Sleep(rand.N(time.Duration(try) * 5 * time.Millisecond)) //nolint:gosec // Jitter.
+			continue
+		}
+		for _, hook := range after {
+			hook(err == nil)
+		}
+		return db.translate(err)
+	}
+}
+
+func (db *DB) attempt(ctx context.Context, f func(*Tx) error) ([]func(bool), error) {
+	if db.turn != nil {
+		db.turn <- struct{}{}
+		defer func() { <-db.turn }()
+	}
+	conn, err := acquire(ctx, db.writer, writeLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	err = db.ids.reserve(db, func(f func(*Tx) error) error {
+		_, err := db.transact(conn, f)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return db.transact(conn, f)
+}
+
+// transact returns the After functions once a commit has been asked for.
+func (db *DB) transact(conn *sql.Conn, f func(*Tx) error) (_ []func(bool), err error) {
+	tx := &Tx{Session: Session{db: db, conn: conn}, began: db.Now()}
+	committed := false
+	defer func() {
+		if committed {
+			return
+		}
+		if _, err := conn.ExecContext(context.Background(), "ROLLBACK"); err != nil {
+			// Calling the connection bad closes it, which rolls back too.
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+		}
+	}()
+	if db.Embedded() { // on MySQL, autocommit is off and the first statement begins it
+		err = tx.hold("BEGIN IMMEDIATE", nil, 0)
+	}
+	if err == nil {
+		err = f(tx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = tx.hold("COMMIT", nil, 0); err == nil {
+		err = tx.send()
+	}
+	committed = err == nil
+	return tx.after, err
+}
+
+// heldStatements are those whose results nobody waits for. They go to a server
+// together, most often with the COMMIT, since a round trip costs more than a
+// small INSERT. The first that fails ends the rest.
+type heldStatements struct {
+	queries []string
+	args    []any
+	bytes   int
+}
+
+func (s *Session) hold(query string, args []any, bytes int) error {
+	if s.db.Embedded() {
+		_, err := s.conn.ExecContext(context.Background(), query, args...)
+		return err
+	}
+	h := &s.held
+	h.queries, h.args = append(h.queries, query), append(h.args, args...)
+	if h.bytes += bytes; h.bytes > maxStatement {
+		return s.send()
+	}
+	return nil
+}
+
+func (s *Session) send() error {
+	h := s.held
+	if len(h.queries) == 0 {
+		return nil
+	}
+	s.held = heldStatements{}
+	_, err := s.conn.ExecContext(context.Background(), strings.Join(h.queries, ";"), h.args...)
+	return err
+}
+
+// After runs f when the commit has returned, before Write does. If committed is
+// false the answer was lost or negative, and the changes may have been stored.
+func (tx *Tx) After(f func(committed bool)) { tx.after = append(tx.after, f) }
+
+// NewID returns an id greater than every earlier one from this node.
+func (tx *Tx) NewID() ID { return tx.db.ids.next(tx.began) }
+
+// Exec runs a statement and returns how many rows it matched.
+func (tx *Tx) Exec(query string, args ...any) (int, error) {
+	if err := tx.send(); err != nil {
+		return 0, err
+	}
+	result, err := tx.conn.ExecContext(context.Background(), query, args...)
+	if err != nil {
+		return 0, err
+	}
+	n, err := result.RowsAffected()
+	return int(n), err
+}
+
+// ForUpdate ends a SELECT whose rows stay locked until the commit.
+func (tx *Tx) ForUpdate() string { return tx.db.dialect.locking(false) }
+
+// SkipLocked is ForUpdate, but passes over rows that another transaction holds.
+func (tx *Tx) SkipLocked() string { return tx.db.dialect.locking(true) }
