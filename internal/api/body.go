@@ -3,7 +3,9 @@ package api
 import (
 	"errors"
 	"io"
+	"net/http"
 	"reflect"
+	"strconv"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json"
@@ -52,9 +54,14 @@ func readJSON(data []byte, v any) error {
 
 func writeJSON(w io.Writer, v any) error {
 	data, err := json.Marshal(v)
-	if err == nil {
-		_, err = w.Write(append(data, '\n'))
+	if err != nil {
+		return err
 	}
+	if response, ok := w.(http.ResponseWriter); ok {
+		// Chunked, a long answer would take one more write.
+		response.Header().Set("Content-Length", strconv.Itoa(len(data)+1))
+	}
+	_, err = w.Write(append(data, '\n'))
 	return err
 }
 
@@ -66,31 +73,19 @@ type Batch[T any] struct {
 	Items batchItems[T] `json:"items"`
 }
 
-type batchItems[T any] struct {
-	list    []*body[T]
-	tooMany bool
-}
+type batchItems[T any] struct{ list []*body[T] }
 
-// UnmarshalJSONFrom decodes no item past the limit.
+// UnmarshalJSONFrom keeps each item's error with the item.
 func (b *batchItems[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '[' {
-		return json.UnmarshalDecode(dec, new([]T)) // for its error
-	}
-	_, err := dec.ReadToken()
-	for err == nil && dec.PeekKind() != ']' {
-		var data jsontext.Value
-		if data, err = dec.ReadValue(); len(b.list) == maxBatch {
-			b.tooMany = true
-		} else if err == nil {
+	return input.ReadList(dec, maxBatch, func() error {
+		data, err := dec.ReadValue()
+		if err == nil {
 			item := new(body[T])
 			item.decode(data)
 			b.list = append(b.list, item)
 		}
-	}
-	if err == nil {
-		_, err = dec.ReadToken()
-	}
-	return err
+		return err
+	})
 }
 
 // Schema implements huma.SchemaProvider.
@@ -100,16 +95,11 @@ func (batchItems[T]) Schema(r huma.Registry) *huma.Schema {
 
 // batchItemsOf returns a batch's items, or what is wrong with it as a whole.
 func batchItemsOf[T any](b body[Batch[T]]) ([]*body[T], error) {
-	switch items := b.value.Items; {
-	case b.err != nil:
-		return nil, b.err
-	case items.tooMany:
-		return nil, fault.Field("items", "too_many", "has more than %d entries; split the batch", maxBatch)
-	case len(items.list) == 0:
+	items := b.value.Items.list
+	if b.err == nil && len(items) == 0 {
 		return nil, fault.Field("items", "required", "needs at least one entry")
-	default:
-		return items.list, nil
 	}
+	return items, fault.First(b.err, input.Count("items", len(items), maxBatch))
 }
 
 // decoded returns the items that could be decoded, and their places in the batch.

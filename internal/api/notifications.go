@@ -52,7 +52,10 @@ func (a *API) send(c call, in *sendInput) (*sendOutput, error) {
 	if in.Key != "" && send.Key != "" && in.Key != send.Key {
 		return nil, fault.Field("idempotency_key", "invalid_value", "differs from the Idempotency-Key header; give one of them")
 	}
-	if err := fault.First(in.Body.err, a.spend(c, 1)); err != nil {
+	if in.Body.err != nil {
+		return nil, in.Body.err
+	}
+	if err := a.spend(c, 1); err != nil {
 		return nil, err
 	}
 	send.Key = cmp.Or(send.Key, in.Key)

@@ -37,6 +37,8 @@ var (
 	inboxToken = access{token: true}
 )
 
+func (a access) needsCredential() bool { return a.token || len(a.scopes) > 0 }
+
 func keyWith(scopes ...auth.Scope) access { return access{scopes: scopes} }
 
 // call is a request's context, with whoever made it.
@@ -103,7 +105,7 @@ func handle[I, O any](a *API, r route, handler func(call, *I) (*O, error), optio
 func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		g := humagin.Unwrap(ctx)
-		if r.id != streamID && r.id != "alive" {
+		if r.id != streamID && r.access.needsCredential() {
 			start := time.Now()
 			defer func() {
 				a.durations.WithLabelValues(r.id, strconv.Itoa(g.Writer.Status())).Observe(time.Since(start).Seconds())

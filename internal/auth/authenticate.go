@@ -45,8 +45,11 @@ func NewKeys(ctx context.Context, db *store.DB, adminKey string) (*Keys, error) 
 	}
 	k.admin, k.adminHash = &Caller{Scopes: []Scope{ScopeAdmin}}, sha256.Sum256([]byte(adminKey))
 	return k, db.Write(ctx, func(tx *store.Tx) (err error) {
-		k.admin.Application, err = applicationID(tx, AdminApplication)
-		return err
+		if k.admin.Application, err = applicationID(tx, AdminApplication); err != nil {
+			return err
+		}
+		// A later start without this key must not print a new one into a log.
+		return tx.SetSetting(firstKeySetting, "made")
 	})
 }
 

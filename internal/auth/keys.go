@@ -15,6 +15,8 @@ import (
 )
 
 const (
+	firstKeySetting = "first_key"
+
 	maxRate      = 1_000_000
 	defaultGrace = 24 * 3600
 	maxGrace     = 90 * 24 * 3600
@@ -107,13 +109,12 @@ func (k *Keys) Create(ctx context.Context, request NewKey) (key Key, err error) 
 // CreateFirst makes an admin key once in a database's life, on one node. It
 // returns "" every other time.
 func (k *Keys) CreateFirst(ctx context.Context) (secret string, err error) {
-	const marker = "first_key"
-	if _, err := k.db.Setting(ctx, marker, "due"); err != nil {
+	if _, err := k.db.Setting(ctx, firstKeySetting, "due"); err != nil {
 		return "", err
 	}
 	err = k.db.Write(ctx, func(tx *store.Tx) error {
 		secret = ""
-		if n, err := tx.Exec("UPDATE setting SET value = 'made' WHERE name = ? AND value = 'due'", marker); n == 0 {
+		if n, err := tx.Exec("UPDATE setting SET value = 'made' WHERE name = ? AND value = 'due'", firstKeySetting); n == 0 {
 			return err
 		}
 		key, err := insertKey(tx, keyRow{Application: AdminApplication, Scopes: []Scope{ScopeAdmin}})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/maypok86/otter/v2"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
@@ -16,6 +17,7 @@ const (
 	inboxAudience    = "inbox"
 	defaultTokenLife = 3600
 	maxTokenLife     = 30 * 24 * 3600
+	verifiedBytes    = 1 << 20
 	// hostSkew is how far the clock of a host that signs tokens may run ahead.
 	hostSkew = time.Minute
 )
@@ -43,11 +45,17 @@ type Tokens struct {
 	key    []byte
 	now    func() store.Time
 	parser *jwt.Parser
+	// verified spares a busy tab's token from being parsed on every call.
+	verified *otter.Cache[string, User]
 }
 
 // NewTokens returns the tokens signed with key.
 func NewTokens(key []byte, now func() store.Time) *Tokens {
-	return &Tokens{key: key, now: now, parser: jwt.NewParser(
+	verified := otter.Must(&otter.Options[string, User]{
+		MaximumWeight: verifiedBytes,
+		Weigher:       func(token string, _ User) uint32 { return uint32(len(token)) }, //nolint:gosec // A header's length.
+	})
+	return &Tokens{key: key, now: now, verified: verified, parser: jwt.NewParser(
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
 		jwt.WithExpirationRequired(),
 		jwt.WithAudience(inboxAudience),
@@ -85,7 +93,21 @@ type subject input.ID
 func (s *subject) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, (*input.ID)(s)) }
 
 // Verify returns the user whom a token stands for, or an Unauthenticated fault.
-func (t *Tokens) Verify(token string) (User, error) {
+func (t *Tokens) Verify(token string) (user User, err error) {
+	user, known := t.verified.GetIfPresent(token)
+	if !known {
+		if user, err = t.parse(token); err != nil {
+			return User{}, err
+		}
+		t.verified.Set(token, user)
+	}
+	if user.ExpiresAt.Passed(t.now()) { // the parser's leeway is for nbf alone
+		return User{}, TokenExpired()
+	}
+	return user, nil
+}
+
+func (t *Tokens) parse(token string) (User, error) {
 	var c claims
 	_, err := t.parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return t.key, nil })
 	if errors.Is(err, jwt.ErrTokenExpired) {
@@ -99,11 +121,7 @@ func (t *Tokens) Verify(token string) (User, error) {
 		return User{}, fault.New(fault.Unauthenticated, "invalid_token",
 			"this call needs a valid inbox token in Authorization: Bearer (%s)", input.Excerpt(err.Error()))
 	}
-	user := User{Recipient: string(c.Subject), ExpiresAt: store.At(c.ExpiresAt.Time)}
-	if user.ExpiresAt.Passed(t.now()) { // the leeway is for nbf alone
-		return User{}, TokenExpired()
-	}
-	return user, nil
+	return User{Recipient: string(c.Subject), ExpiresAt: store.At(c.ExpiresAt.Time)}, nil
 }
 
 // TokenExpired is the fault for a token that has run out.

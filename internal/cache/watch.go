@@ -22,6 +22,14 @@ type News struct {
 	Unsure bool
 }
 
+// And folds two pieces of news into one.
+func (n News) And(other News) News {
+	if n.Since == 0 || (other.Since != 0 && other.Since < n.Since) {
+		n.Since = other.Since
+	}
+	return News{Changed: n.Changed || other.Changed, Since: n.Since, Unsure: n.Unsure || other.Unsure}
+}
+
 // Watch follows some keys on every node.
 type Watch struct {
 	// C receives when Take has something to return.
@@ -83,11 +91,7 @@ func (w *Watch) Take() News {
 // Tell adds to the news.
 func (w *Watch) Tell(news News) {
 	w.mu.Lock()
-	w.news.Changed = w.news.Changed || news.Changed
-	w.news.Unsure = w.news.Unsure || news.Unsure
-	if w.news.Since == 0 || (news.Since != 0 && news.Since < w.news.Since) {
-		w.news.Since = news.Since
-	}
+	w.news = w.news.And(news)
 	w.mu.Unlock()
 	select {
 	case w.C <- struct{}{}:

@@ -67,7 +67,7 @@ func (p *Profile) normalize(region string) error {
 		p.normalizeEmail(),
 		p.normalizeLocale(),
 		checkTimezone(p.Timezone),
-		input.Text("attributes", p.Attributes, maxAttributes),
+		p.Attributes.Check("attributes", maxAttributes),
 		checkAddresses(p.Addresses),
 	)
 }

@@ -28,7 +28,7 @@ func stationRows() *store.Rows {
 // PutStations is PutRecipients for stations.
 func (d *Directory) PutStations(ctx context.Context, stations []*Station) ([]error, error) {
 	valid, faults := sift(stations, func(s *Station) (input.ID, error) {
-		return s.ID, fault.First(input.Chars("name", s.Name, maxName), input.Text("attributes", s.Attributes, maxAttributes))
+		return s.ID, fault.First(input.Chars("name", s.Name, maxName), s.Attributes.Check("attributes", maxAttributes))
 	})
 	return faults, d.db.Write(ctx, func(tx *store.Tx) error {
 		rows := stationRows().OrSet("id", "name", "attributes", "updated_at")

@@ -45,7 +45,7 @@ func (in *Inbox) apply(tx *store.Tx, c Change, v viewer, owner Owner, ids condit
 	// Also when nothing changed: an equal change may have committed without
 	// having reached the cache yet, and this answer must not overtake it.
 	in.cache.Changes(tx, 0, string(owner))
-	return tx.Exec("UPDATE inbox_item SET "+c.set+" WHERE "+where.sql, append(args, where.args...)...)
+	return tx.Exec("UPDATE inbox_item"+tx.ByKey()+" SET "+c.set+" WHERE "+where.sql, append(args, where.args...)...)
 }
 
 // Change applies c to one item and returns it as it then is; as it last was, if deleted.

@@ -46,6 +46,10 @@ type Feed struct {
 	floor   store.ID   // ids below this have been forgotten
 	checked store.Time // when it last looked back for unannounced items
 	told    *Count
+
+	// During a database outage, news gathers here until the timer fires at retryAt.
+	postponed cache.News
+	retryAt   time.Time
 }
 
 // Follow starts a feed, whose first Update is the count. If after is not zero,
@@ -102,18 +106,21 @@ func (f *Feed) Ready() <-chan struct{} { return f.watch.C }
 // Next returns what is new, which may be nothing. It rides out a database
 // outage; an error ends the feed.
 func (f *Feed) Next(ctx context.Context) (Update, error) {
-	news := f.watch.Take()
+	news := f.watch.Take().And(f.postponed)
+	if f.postponed = news; time.Now().Before(f.retryAt) {
+		return Update{}, nil
+	}
 	if news.Unsure {
-		if since := max(f.floor, store.FirstID(f.checked.Add(-lateness))); news.Since == 0 || since < news.Since {
-			news.Since = since
-		}
+		news = news.And(cache.News{Since: max(f.floor, store.FirstID(f.checked.Add(-lateness)))})
 		news.Unsure, f.checked = false, f.in.db.Now()
 	}
 	update, err := f.next(ctx, news)
 	if fault.Is(err, fault.Unavailable) {
-		time.AfterFunc(feedRetry, func() { f.watch.Tell(news) })
+		f.postponed, f.retryAt = news, time.Now().Add(feedRetry)
+		f.timer.Reset(feedRetry)
 		return Update{}, nil
 	}
+	f.postponed = cache.News{}
 	return update, err
 }
 

@@ -105,7 +105,11 @@ func (in *Inbox) List(ctx context.Context, recipient string, filter Filter, befo
 	if err != nil {
 		return list, err
 	}
-	err = in.db.Read(ctx, func(s *store.Session) error {
+	read := in.db.Read
+	if filter.Search != "" {
+		read = in.db.Search
+	}
+	err = read(ctx, func(s *store.Session) error {
 		items, anyPinned, err := v.newest(s, filter, limit+1, before == store.LastID, func(Owner) condition {
 			return condition{"id < ?", []any{int64(before)}}
 		})

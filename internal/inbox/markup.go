@@ -7,10 +7,13 @@ import (
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
 )
 
 // Format is how a body is written.
@@ -26,9 +29,13 @@ const (
 // Formats lists every format.
 func Formats() []Format { return []Format{Text, Markdown, HTML} }
 
-// maxHTML bounds what a body may grow to: a few kilobytes of Markdown can
-// repeat one long link without end.
-const maxHTML = 1 << 20
+// A few kilobytes of Markdown can repeat one long link without end, or pad a wide
+// table's rows to millions of cells, and some of its parsing is quadratic.
+const (
+	maxHTML     = 1 << 20
+	maxMarkdown = 64 << 10
+	maxCells    = 100_000
+)
 
 var (
 	// Raw HTML passes through Markdown, because all of the result is sanitised.
@@ -52,9 +59,7 @@ func newSanitiser() *bluemonday.Policy {
 func safeHTML(body string, format Format) (string, error) {
 	var err error
 	if format == Markdown {
-		var rendered bounded
-		err = markdown.Convert([]byte(body), &rendered)
-		body = rendered.text.String()
+		body, err = renderMarkdown(body)
 	}
 	var safe bounded
 	if err == nil {
@@ -64,6 +69,49 @@ func safeHTML(body string, format Format) (string, error) {
 		return "", fault.Field("body", "too_long", "becomes more than %d bytes of HTML; shorten it", maxHTML)
 	}
 	return safe.text.String(), err
+}
+
+func renderMarkdown(body string) (string, error) {
+	if err := input.Text("body", body, maxMarkdown); err != nil {
+		return "", err
+	}
+	if mostCells(body) > maxCells {
+		return "", fault.Field("body", "too_long", "may hold more than %d table cells; shorten it", maxCells)
+	}
+	source := []byte(body)
+	document := markdown.Parser().Parse(text.NewReader(source))
+	// The renderer goes on escaping links after its writer has refused them.
+	linked := 0
+	err := ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if link, ok := node.(*ast.Link); ok && entering {
+			linked += len(link.Destination) + len(link.Title)
+		} else if image, ok := node.(*ast.Image); ok && entering {
+			linked += len(image.Destination) + len(image.Title)
+		}
+		if linked > maxHTML {
+			return ast.WalkStop, io.ErrShortWrite
+		}
+		return ast.WalkContinue, nil
+	})
+	var rendered bounded
+	if err == nil {
+		err = markdown.Renderer().Render(&rendered, source, document)
+	}
+	return rendered.text.String(), err
+}
+
+// mostCells is what the tables would hold if each line were a row as wide as the
+// widest above it in its paragraph.
+func mostCells(body string) (cells int) {
+	width := 0
+	for line := range strings.Lines(body) {
+		if strings.Trim(line, " \t\r\n") == "" {
+			width = 0
+		}
+		width = max(width, strings.Count(line, "|"))
+		cells += width
+	}
+	return cells
 }
 
 // bounded collects at most maxHTML bytes.

@@ -34,15 +34,16 @@ func (w *Writer) AddItem(owner Owner, id, content store.ID, labels Labels) {
 	if labels.PinnedUntil != 0 {
 		w.pins.Add(string(owner), int64(labels.PinnedUntil), int64(id))
 	}
-	w.Announce(id, owner)
+	w.owners, w.first = append(w.owners, string(owner)), min(w.first, id)
 }
 
-// Announce has the owners' counts made afresh, and their feeds look for items
-// from the id since.
-func (w *Writer) Announce(since store.ID, owners ...Owner) {
+// Announce has the owners' counts made afresh, and their feeds look for recent
+// items that they have not told.
+func (w *Writer) Announce(owners []Owner) {
 	for _, owner := range owners {
-		w.owners, w.first = append(w.owners, string(owner)), min(w.first, since)
+		w.owners = append(w.owners, string(owner))
 	}
+	w.first = min(w.first, store.FirstID(w.tx.Now().Add(-lateness)))
 }
 
 // Flush writes what was added. Counts and feeds follow when the transaction commits.
@@ -56,7 +57,7 @@ func (w *Writer) Flush() error {
 func (in *Inbox) Withdraw(tx *store.Tx, content store.ID, owners []string, first, last store.ID) error {
 	in.cache.Changes(tx, 0, owners...)
 	list, args := store.In([]any{content, first, last}, owners)
-	_, err := tx.Exec("UPDATE inbox_item SET state = 4 WHERE content_id = ? AND id BETWEEN ? AND ? AND "+
+	_, err := tx.Exec("UPDATE inbox_item"+tx.ByKey()+" SET state = 4 WHERE content_id = ? AND id BETWEEN ? AND ? AND "+
 		string(visible)+" AND owner IN "+list, args...)
 	return err
 }

@@ -61,7 +61,7 @@ func Chars(field, value string, maxChars int) error {
 // Count checks the length of a list.
 func Count(field string, n, most int) error {
 	if n > most {
-		return fault.Field(field, "too_many", "has %d entries; the limit is %d", n, most)
+		return fault.Field(field, "too_many", "has more than %d entries; split it", most)
 	}
 	return nil
 }

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
 )
 
 var errWrongType = errors.New("wrong type")
@@ -28,6 +31,40 @@ func (id *ID) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return errWrongType
 	}
 	return nil
+}
+
+// MaxIDs is the longest list of ids that a request may hold.
+const MaxIDs = 100_000
+
+// IDs is a list of ids. Decoding stops one past MaxIDs, for Count to refuse.
+type IDs []ID
+
+// UnmarshalJSONFrom reads an array.
+func (ids *IDs) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	return ReadList(dec, MaxIDs, func() error {
+		*ids = append(*ids, "")
+		return json.UnmarshalDecode(dec, &(*ids)[len(*ids)-1])
+	})
+}
+
+// ReadList calls read for each element of an array, up to one more than most, and
+// skips the rest: decoded, tiny elements take many times their size.
+func ReadList(dec *jsontext.Decoder, most int, read func() error) error {
+	if dec.PeekKind() != '[' {
+		return json.UnmarshalDecode(dec, new([]ID)) // null, or the right error
+	}
+	_, err := dec.ReadToken()
+	for n := 0; err == nil && dec.PeekKind() != ']'; n++ {
+		if n <= most {
+			err = read()
+		} else {
+			err = dec.SkipValue()
+		}
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
 }
 
 // Object is a caller's JSON object, kept as compact text so that numbers keep
@@ -62,6 +99,21 @@ func (o Object) MarshalJSONTo(enc *jsontext.Encoder) error {
 		o = "{}"
 	}
 	return enc.WriteValue(jsontext.Value(o))
+}
+
+// Check refuses an object that is too large, or nested so deeply that a reader's
+// parser might refuse the reply that holds it.
+func (o Object) Check(field string, maxBytes int) error {
+	const maxDepth = 32
+	if err := Text(field, o, maxBytes); err != nil || strings.Count(string(o), "{")+strings.Count(string(o), "[") <= maxDepth {
+		return err
+	}
+	for dec := jsontext.NewDecoder(strings.NewReader(string(o))); dec.StackDepth() <= maxDepth; {
+		if _, err := dec.ReadToken(); err != nil || dec.StackDepth() == 0 {
+			return err
+		}
+	}
+	return fault.Field(field, "invalid_value", "is nested more than %d levels deep", maxDepth)
 }
 
 // Canonical returns the object with its members sorted and its strings spelled

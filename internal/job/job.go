@@ -54,8 +54,17 @@ func (r *Runner) Handle(kind string, step Step) { r.steps[kind] = step }
 // Add stores a job with tx, unless it exists. Lower priorities run first.
 func (r *Runner) Add(tx *store.Tx, key Key, priority int, at store.Time) error {
 	tx.After(func(bool) { r.poller.Wake() })
-	rows := store.NewRows("job", "kind", "subject", "priority", "run_at")
-	return tx.Insert(rows.Add(key.Kind, key.Subject, priority, at).OrKeep("kind", "subject"))
+	return insert(tx, key, priority, at, 0)
+}
+
+// AddHeld stores a job for the caller to Finish. Workers leave it alone for a lease.
+func (r *Runner) AddHeld(tx *store.Tx, key Key) error {
+	return insert(tx, key, 0, tx.Now().Add(r.lease), anyHolder)
+}
+
+func insert(tx *store.Tx, key Key, priority int, at store.Time, holder store.ID) error {
+	rows := store.NewRows("job", "kind", "subject", "priority", "run_at", "holder")
+	return tx.Insert(rows.Add(key.Kind, key.Subject, priority, at, holder).OrKeep("kind", "subject"))
 }
 
 // Hurry makes a job due now if it exists. It waits for a step under way, and

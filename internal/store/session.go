@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
 )
 
 // How long a server may keep a reader or a writer waiting, for a connection or
@@ -18,10 +20,11 @@ const (
 // Session runs queries on one connection, outside a transaction or as part of a
 // Tx. It is valid only inside the function that received it.
 //
-// Statements take no context. Watching one costs two goroutine switches a
-// statement, and canceling one costs the connection; the socket's deadline
-// bounds them instead.
+// Outside Search, its context never ends. Watching one costs two goroutine
+// switches a statement, and canceling one costs the connection; the socket's
+// deadline bounds statements instead.
 type Session struct {
+	ctx  context.Context //nolint:containedctx // A session lasts one call, as sql.Tx does.
 	db   *DB
 	conn *sql.Conn
 	held heldStatements
@@ -33,17 +36,39 @@ type Row interface{ Scan(dest ...any) error }
 // Read runs f on the read pool. Each statement sees every commit before it. f
 // must not start another session.
 func (db *DB) Read(ctx context.Context, f func(*Session) error) error {
+	// It goes on if the caller leaves, because others may share its result.
+	return db.read(context.WithoutCancel(ctx), f)
+}
+
+// Search is Read for queries that may scan much. They end with their caller or
+// at a deadline, and together take at most half of the pool.
+func (db *DB) Search(ctx context.Context, f func(*Session) error) error {
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	select {
+	case db.searches <- struct{}{}:
+		defer func() { <-db.searches }()
+	case <-ctx.Done():
+		return fault.Overloaded()
+	}
+	err := db.read(ctx, f)
+	if err != nil && ctx.Err() != nil {
+		return &fault.Error{Kind: fault.Unavailable, Code: "search_timeout", Message: "the search took too long; narrow it", RetryAfter: readLimit}
+	}
+	return err
+}
+
+func (db *DB) read(ctx context.Context, f func(*Session) error) error {
 	conn, err := acquire(ctx, db.reader, readLimit)
 	if err == nil {
 		defer conn.Close()
-		err = f(&Session{db: db, conn: conn})
+		err = f(&Session{ctx: ctx, db: db, conn: conn})
 	}
 	return db.translate(err)
 }
 
-// acquire goes on if the caller leaves, because others may share its work.
 func acquire(ctx context.Context, pool *sql.DB, limit time.Duration) (*sql.Conn, error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	return pool.Conn(ctx)
 }
@@ -53,7 +78,7 @@ func (s *Session) Now() Time { return s.db.Now() }
 
 // ORM returns GORM on this session's connection.
 func (s *Session) ORM() *gorm.DB {
-	orm := s.db.orm.Session(&gorm.Session{NewDB: true, Context: context.Background()})
+	orm := s.db.orm.Session(&gorm.Session{NewDB: true, Context: s.ctx})
 	orm.Statement.ConnPool, orm.Error = s.conn, s.send()
 	return orm
 }
@@ -63,7 +88,7 @@ func (s *Session) Query(query string, args []any, each func(Row) error) error {
 	if err := s.send(); err != nil {
 		return err
 	}
-	rows, err := s.conn.QueryContext(context.Background(), query, args...)
+	rows, err := s.conn.QueryContext(s.ctx, query, args...)
 	if err != nil {
 		return err
 	}
@@ -94,5 +119,6 @@ func (s *Session) Union(selects []string) string {
 }
 
 // ByKey follows a table's name to make a query walk its primary key, which
-// spares MySQL from weighing the other indexes on every call.
+// spares MySQL from weighing the other indexes, and keeps an UPDATE from missing
+// a row whose entry in one of them is moving.
 func (s *Session) ByKey() string { return s.db.dialect.byKey() }

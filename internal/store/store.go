@@ -36,6 +36,8 @@ type DB struct {
 	clock   func() time.Time
 	// turn queues SQLite's writers in arrival order. It is nil on MySQL.
 	turn chan struct{}
+	// searches holds a token for each Search under way.
+	searches chan struct{}
 	// migrating calls f with a pool for migrations, while no other node migrates.
 	migrating func(ctx context.Context, f func(*sql.DB) error) error
 	// release gives up what Open took besides the connections.
@@ -82,6 +84,7 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	db.searches = make(chan struct{}, db.reader.Stats().MaxOpenConnections/2)
 	if err := db.prepare(ctx, dialector); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

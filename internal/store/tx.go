@@ -25,6 +25,7 @@ type Tx struct {
 // A caller that goes away does not interrupt it: what has begun ends cleanly,
 // with its After functions. An Unavailable fault leaves the outcome open.
 func (db *DB) Write(ctx context.Context, f func(*Tx) error) error {
+	ctx = context.WithoutCancel(ctx)
 	for try := 1; ; try++ {
 		after, err := db.attempt(ctx, f)
 		if err != nil && db.dialect.classify(err) == deadlock && try < deadlockTries {
@@ -49,24 +50,24 @@ func (db *DB) attempt(ctx context.Context, f func(*Tx) error) ([]func(bool), err
 	}
 	defer conn.Close()
 	err = db.ids.reserve(db, func(f func(*Tx) error) error {
-		_, err := db.transact(conn, f)
+		_, err := db.transact(ctx, conn, f)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return db.transact(conn, f)
+	return db.transact(ctx, conn, f)
 }
 
 // transact returns the After functions once a commit has been asked for.
-func (db *DB) transact(conn *sql.Conn, f func(*Tx) error) (_ []func(bool), err error) {
-	tx := &Tx{Session: Session{db: db, conn: conn}, began: db.Now()}
+func (db *DB) transact(ctx context.Context, conn *sql.Conn, f func(*Tx) error) (_ []func(bool), err error) {
+	tx := &Tx{Session: Session{ctx: ctx, db: db, conn: conn}, began: db.Now()}
 	committed := false
 	defer func() {
 		if committed {
 			return
 		}
-		if _, err := conn.ExecContext(context.Background(), "ROLLBACK"); err != nil {
+		if _, err := conn.ExecContext(ctx, "ROLLBACK"); err != nil {
 			// Calling the connection bad closes it, which rolls back too.
 			_ = conn.Raw(func(any) error { return driver.ErrBadConn })
 		}
@@ -98,7 +99,7 @@ type heldStatements struct {
 
 func (s *Session) hold(query string, args []any, bytes int) error {
 	if s.db.Embedded() {
-		_, err := s.conn.ExecContext(context.Background(), query, args...)
+		_, err := s.conn.ExecContext(s.ctx, query, args...)
 		return err
 	}
 	h := &s.held
@@ -115,7 +116,7 @@ func (s *Session) send() error {
 		return nil
 	}
 	s.held = heldStatements{}
-	_, err := s.conn.ExecContext(context.Background(), strings.Join(h.queries, ";"), h.args...)
+	_, err := s.conn.ExecContext(s.ctx, strings.Join(h.queries, ";"), h.args...)
 	return err
 }
 
@@ -131,7 +132,7 @@ func (tx *Tx) Exec(query string, args ...any) (int, error) {
 	if err := tx.send(); err != nil {
 		return 0, err
 	}
-	result, err := tx.conn.ExecContext(context.Background(), query, args...)
+	result, err := tx.conn.ExecContext(tx.ctx, query, args...)
 	if err != nil {
 		return 0, err
 	}

@@ -68,7 +68,7 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp b
 		if earlier := used[key]; earlier != nil {
 			if *in.result = repeat(in, earlier, l.now); in.result.Replayed {
 				// The first try may have died between its commit and its announcement.
-				l.items.Announce(earlier.id, in.owners...)
+				l.items.Announce(in.owners)
 			}
 			continue
 		}

@@ -16,11 +16,10 @@ import (
 
 // The limits of one request.
 const (
-	MaxAudience = 100_000
-	maxTitle    = 500 // characters
-	maxBody     = 256 << 10
-	maxData     = 64 << 10
-	maxURL      = 4096
+	maxTitle = 500 // characters
+	maxBody  = 256 << 10
+	maxData  = 64 << 10
+	maxURL   = 4096
 )
 
 // Channel is a way of reaching somebody.
@@ -45,10 +44,10 @@ func Priorities() []Priority { return []Priority{"high", NormalPriority, "bulk"}
 
 // Audience is who should know. Somebody named twice gets one message.
 type Audience struct {
-	Recipients []input.ID `json:"recipients,omitempty" doc:"Need not be in the directory"`
-	Stations   []input.ID `json:"stations,omitempty" doc:"Each gets one inbox item that its accounts share"`
-	Phones     []input.ID `json:"phones,omitempty" doc:"For the sms channel"`
-	Emails     []string   `json:"emails,omitempty" doc:"For the email channel"`
+	Recipients input.IDs `json:"recipients,omitempty" doc:"Need not be in the directory"`
+	Stations   input.IDs `json:"stations,omitempty" doc:"Each gets one inbox item that its accounts share"`
+	Phones     input.IDs `json:"phones,omitempty" doc:"For the sms channel"`
+	Emails     input.IDs `json:"emails,omitempty" doc:"For the email channel"`
 }
 
 // Request is one notification as a caller asks for it.
@@ -59,7 +58,7 @@ type Request struct {
 	To          Audience     `json:"to" doc:"Up to 100,000 in all"`
 	Channels    []Channel    `json:"channels,omitempty" doc:"[\"inbox\"] by default"`
 	Title       string       `json:"title,omitzero" maxLength:"500" doc:"Plain text. A title or a body is required"`
-	Body        string       `json:"body,omitzero" doc:"Up to 256 KiB"`
+	Body        string       `json:"body,omitzero" doc:"Up to 256 KiB; 64 KiB of Markdown"`
 	Format      inbox.Format `json:"format,omitzero" doc:"Of the body; text by default"`
 	URL         string       `json:"url,omitzero" doc:"Where the item leads: a relative, http, https, mailto or tel link"`
 	Data        input.Object `json:"data,omitzero" doc:"Up to 64 KiB, handed to the reader unchanged"`
@@ -103,7 +102,7 @@ func (r *Request) normalize() error {
 	return nil
 }
 
-func distinct[S ~string](values []S) []S {
+func distinct[L ~[]S, S ~string](values L) L {
 	slices.Sort(values)
 	return slices.Compact(values)
 }
@@ -133,7 +132,7 @@ func (a Audience) check() error {
 	case size == 0:
 		return fault.Field("to", "empty_audience", "names nobody; give to.recipients or to.stations")
 	}
-	return fault.First(input.Count("to", size, MaxAudience), checkIDs("to.recipients", a.Recipients), checkIDs("to.stations", a.Stations))
+	return fault.First(input.Count("to", size, input.MaxIDs), checkIDs("to.recipients", a.Recipients), checkIDs("to.stations", a.Stations))
 }
 
 func checkIDs(field string, ids []input.ID) error {
@@ -153,7 +152,7 @@ func (r *Request) checkText() error {
 		input.Chars("title", r.Title, maxTitle),
 		input.Text("body", r.Body, maxBody),
 		input.OneOf("format", r.Format, inbox.Formats()...),
-		input.Text("data", r.Data, maxData),
+		r.Data.Check("data", maxData),
 	)
 }
 

@@ -31,8 +31,8 @@ type Target struct {
 	Item         store.ID   `json:"item,omitzero" doc:"The inbox item that it became"`
 	Topic        string     `json:"topic,omitzero"`
 	BusinessKey  string     `json:"business_key,omitzero"`
-	ReplayOf     store.ID   `json:"replay_of,omitzero"`
-	SupersededBy store.ID   `json:"superseded_by,omitzero"`
+	ReplayOf     *store.ID  `json:"replay_of" nullable:"true"`
+	SupersededBy *store.ID  `json:"superseded_by" nullable:"true"`
 	CreatedAt    store.Time `json:"created_at"`
 	FinishedAt   store.Time `json:"finished_at,omitzero"`
 }
@@ -96,7 +96,7 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 		Target
 		Owner inbox.Owner
 	}
-	err := e.db.Read(ctx, func(s *store.Session) error {
+	err := e.db.Search(ctx, func(s *store.Session) error {
 		query, err := filter.apply(s.ORM().Table("notification_target t").Joins("JOIN notification_task k ON k.id = t.task_id"))
 		if err != nil {
 			return err

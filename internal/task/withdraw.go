@@ -58,7 +58,7 @@ func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, r
 		if _, err := tx.Exec("UPDATE notification_task SET recalled_at = ? WHERE id = ? AND recalled_at = 0", tx.Now(), id); err != nil {
 			return err
 		}
-		return e.jobs.Add(tx, recalling, 0, tx.Now())
+		return e.jobs.AddHeld(tx, recalling)
 	})
 	if err == nil && recall {
 		err = e.jobs.Finish(ctx, recalling)

@@ -110,10 +110,6 @@ func (p *Process) Remove() {
 	_ = os.RemoveAll(p.Dir) // at worst it stays among the temporary files
 }
 
-func listen() (net.Listener, error) {
-	return new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
-}
-
 // freePort returns a port that nothing listens on. It comes from below the range
 // that the system gives to outgoing connections, one of which could otherwise
 // take it while its server is down.

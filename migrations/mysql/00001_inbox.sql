@@ -112,8 +112,8 @@ CREATE TABLE IF NOT EXISTS notification_target (
     attempts      INT NOT NULL DEFAULT 0,
     item_id       BIGINT NOT NULL DEFAULT 0,
     finished_at   BIGINT NOT NULL DEFAULT 0,
-    replay_of     BIGINT NOT NULL DEFAULT 0,
-    superseded_by BIGINT NOT NULL DEFAULT 0,
+    replay_of     BIGINT,
+    superseded_by BIGINT,
     PRIMARY KEY (task_id, id),
     INDEX target_owner (owner),
     INDEX target_status (status)

@@ -110,8 +110,8 @@ CREATE TABLE notification_target (
     attempts      INTEGER NOT NULL DEFAULT 0,
     item_id       INTEGER NOT NULL DEFAULT 0,
     finished_at   INTEGER NOT NULL DEFAULT 0,
-    replay_of     INTEGER NOT NULL DEFAULT 0,
-    superseded_by INTEGER NOT NULL DEFAULT 0,
+    replay_of     INTEGER,
+    superseded_by INTEGER,
     PRIMARY KEY (task_id, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX target_owner ON notification_target (owner);
