@@ -150,3 +150,7 @@ func (c Client) Stream(ctx context.Context, headers ...string) (<-chan Event, er
 	}()
 	return events, nil
 }
+
+// CloseIdleConnections hangs up, so that a server that shuts down does not wait
+// for connections that were opened and never used.
+func CloseIdleConnections() { httpClient.CloseIdleConnections() }

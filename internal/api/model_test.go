@@ -1,0 +1,146 @@
+package api_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/notifyhub/notifyhub/internal/testbed"
+)
+
+// model is what one worker knows of its own notifications. Workers share the
+// users and the station, so their writes race on the same counts, but each acts
+// only on its own items and under its own topic, so it knows the right answer.
+type model struct {
+	t      *testing.T
+	random *rand.Rand
+	nodes  []testbed.Actor
+	topic  string
+	items  []*modelItem
+}
+
+type modelItem struct {
+	notification, id string
+	viewers          []string // the first may delete it
+	read, archived   bool
+	gone             bool
+}
+
+var modelUsers = []string{"main", "member", "customer"}
+
+func pick[T any](m *model, values []T) T { return values[m.random.IntN(len(values))] }
+
+func (m *model) node() testbed.Actor {
+	node := pick(m, m.nodes)
+	node.T = m.t
+	return node
+}
+
+func (m *model) send() {
+	to := object{"recipients": []string{pick(m, modelUsers), pick(m, modelUsers)}, "stations": []string{"88"}[:m.random.IntN(2)]}
+	id := m.node().Send("", "t", "to", to, "topic", m.topic)
+	for _, target := range m.node().All("GET /v1/targets?notification=" + id) {
+		item := &modelItem{notification: id, id: target.Text("item"), viewers: []string{target.Text("recipient")}}
+		if target.Text("station") != "" {
+			item.viewers = modelUsers[:2]
+		}
+		m.items = append(m.items, item)
+	}
+}
+
+func (m *model) step() {
+	if len(m.items) == 0 || m.random.IntN(3) == 0 {
+		m.send()
+		return
+	}
+	item := pick(m, m.items)
+	user, path, wasGone := pick(m, item.viewers), "/v1/inbox/"+item.id, item.gone
+	var route string
+	switch action := pick(m, []string{"read", "read", "unread", "archive", "unarchive", "delete", "recall", "read-all"}); action {
+	case "recall":
+		m.node().OK("POST /v1/notifications/"+item.notification+"/recall", nil)
+		for _, other := range m.items {
+			other.gone = other.gone || other.notification == item.notification
+		}
+		return
+	case "read-all":
+		m.node().User(user).OK("POST /v1/inbox/read-all", object{"topic": m.topic})
+		for _, other := range m.items {
+			other.read = other.read || (slices.Contains(other.viewers, user) && !other.archived)
+		}
+		return
+	case "delete":
+		user, route, item.gone = item.viewers[0], "DELETE "+path, true
+	case "read", "unread":
+		route, item.read = "POST "+path+"/"+action, action == "read"
+	default:
+		route, item.archived = "POST "+path+"/"+action, action == "archive"
+	}
+	status := m.node().User(user).Do(route, nil).Status
+	require.Equal(m.t, wasGone, status == http.StatusNotFound, "%s: %d", route, status)
+	require.Less(m.t, status, 500)
+}
+
+// check compares count and list with the model, right after a write was answered.
+func (m *model) check(user string) {
+	var want []string
+	for _, item := range m.items {
+		if slices.Contains(item.viewers, user) && !item.read && !item.archived && !item.gone {
+			want = append(want, item.id)
+		}
+	}
+	count := max(0, m.node().User(user).OK("GET /v1/inbox/unread", nil).Number("by_topic."+m.topic))
+	require.Len(m.t, want, count, "%s's count", user)
+	require.ElementsMatch(m.t, want, m.node().User(user).All("GET /v1/inbox?status=unread&limit=200&topic="+m.topic).Texts("id"))
+}
+
+func TestCountAlwaysEqualsListUnderRandomParallelUse(t *testing.T) {
+	const seed, workers, steps = 20270102, 6, 60
+	eachHub(t, func(t *testing.T, h *hub) {
+		h.staff()
+		h.warm()
+		tab := h.user("member").Open()
+		var group sync.WaitGroup
+		for worker := range uint64(workers) {
+			group.Go(func() {
+				t.Run(fmt.Sprint("worker ", worker), func(t *testing.T) {
+					m := &model{t: t, random: rand.New(rand.NewPCG(seed, worker)), nodes: []testbed.Actor{h.Actor, h.other}, topic: fmt.Sprint("w", worker)}
+					for range steps {
+						m.step()
+						m.check(pick(m, modelUsers))
+					}
+					for _, user := range modelUsers {
+						m.check(user)
+					}
+				})
+			})
+		}
+		told := map[string]int{}
+		ended := make(chan struct{})
+		go func() {
+			defer close(ended)
+			for event := range tab.Events {
+				if item := testbed.Parse([]byte(event.Data)); event.Name == "item" {
+					if told[item.Text("id")]++; item.Text("title") == "last" {
+						return
+					}
+				}
+			}
+		}()
+		group.Wait()
+		h.Send("member", "last")
+		<-ended
+		for _, user := range modelUsers {
+			assert.Positive(t, h.user(user).Unread())
+		}
+		for id, times := range told {
+			assert.Equal(t, 1, times, "the stream repeated %s", id)
+		}
+	})
+}
