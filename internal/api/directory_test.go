@@ -17,13 +17,21 @@ func TestRecipientIsNormalisedAndReplaced(t *testing.T) {
 			"timezone":"Asia/Shanghai","attributes":{"card":12345678901234567890},"addresses":[{"provider":"corp","value":42}]}`)
 		const stored = `{"id":"contact:7","name":"测试甲 🚗","station":"88","role":"member","active":true,"phone":"+8613800000001",` +
 			`"email":"a@example.com","locale":"zh-CN","timezone":"Asia/Shanghai","attributes":{"card":12345678901234567890},` +
-			`"addresses":[{"provider":"corp","value":"42"}]}` + "\n"
-		assert.Equal(t, stored, string(h.other.Do("GET"+path, nil).Body))
-		assert.Equal(t, stored, string(h.Do("PUT"+path, stored).Body), "what was read can be put back")
+			`"addresses":[{"provider":"corp","value":"42"}]}`
+		read := string(h.other.Do("GET"+path, nil).Body)
+		assert.JSONEq(t, stored, read)
+		assert.Contains(t, read, "12345678901234567890")
+		assert.JSONEq(t, stored, string(h.Do("PUT"+path, read).Body), "what was read can be put back")
 
 		for _, bad := range []object{
-			{"phone": "1.38E+10"}, {"phone": "123"}, {"email": "A <a@example.com>"}, {"role": "boss"}, {"timezone": "Local"},
-			{"timezone": "Mars/Base"}, {"locale": "chinese please"}, {"id": "8"},
+			{"phone": "1.38E+10"},
+			{"phone": "123"},
+			{"email": "A <a@example.com>"},
+			{"role": "boss"},
+			{"timezone": "Local"},
+			{"timezone": "Mars/Base"},
+			{"locale": "chinese please"},
+			{"id": "8"},
 		} {
 			assert.Contains(t, bad, h.Refused(422, "invalid_value", "PUT"+path, bad).Text("field"))
 		}
@@ -38,8 +46,12 @@ func TestDirectoryInBulk(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		h.OK("PUT /v1/stations/88", object{"name": "城东店", "attributes": object{"city": "杭州"}})
 		reply := h.OK("POST /v1/recipients/batch", object{"items": []object{
-			{"id": "b&c", "station": "88", "role": "main"}, {"id": "a", "station": "99", "active": false},
-			{"name": "no id"}, {"id": "a"}, {"id": "x", "phone": "x"}, {"id": "d", "phone": 13800000002},
+			{"id": "b&c", "station": "88", "role": "main"},
+			{"id": "a", "station": "99", "active": false},
+			{"name": "no id"},
+			{"id": "a"},
+			{"id": "x", "phone": "x"},
+			{"id": "d", "phone": 13800000002},
 		}})
 		assert.Equal(t, []string{"", "", "required", "duplicate_id", "invalid_value", ""}, reply.List("items").Texts("error.code"))
 		for query, want := range map[string][]string{"": {"a", "b&c", "d"}, "station=88": {"b&c"}, "role=customer": {"a", "d"}, "active=false": {"a"}} {

@@ -88,9 +88,17 @@ func TestEveryChangeKeepsCountAndListTogether(t *testing.T) {
 			route            string
 			unread, archived int
 		}{
-			{"GET %s", 1, 0}, {"POST %s/read", 0, 0}, {"POST %s/read", 0, 0}, {"POST %s/unread", 1, 0}, {"POST %s/archive", 0, 1},
-			{"POST %s/unarchive", 1, 0}, {"POST %s/archive", 0, 1}, {"POST %s/read", 0, 1}, {"POST %s/unarchive", 0, 0},
-			{"POST %s/unread", 1, 0}, {"DELETE %s", 0, 0},
+			{"GET %s", 1, 0},
+			{"POST %s/read", 0, 0},
+			{"POST %s/read", 0, 0},
+			{"POST %s/unread", 1, 0},
+			{"POST %s/archive", 0, 1},
+			{"POST %s/unarchive", 1, 0},
+			{"POST %s/archive", 0, 1},
+			{"POST %s/read", 0, 1},
+			{"POST %s/unarchive", 0, 0},
+			{"POST %s/unread", 1, 0},
+			{"DELETE %s", 0, 0},
 		} {
 			writer.OK(fmt.Sprintf(step.route, item), nil)
 			assert.Equal(t, step.unread, reader.Unread(), step.route)

@@ -20,7 +20,7 @@ import (
 )
 
 func TestEveryTabOnEveryNodeFollows(t *testing.T) {
-	eachHub(t, func(t *testing.T, h *hub) {
+	eachHub(t, func(_ *testing.T, h *hub) {
 		h.warm()
 		h.Send("1", "before")
 		tabs, stranger := []testbed.Tab{h.User("1").Open(), h.user("1").Open(), h.user("1").Open()}, h.user("2").Open()
@@ -49,7 +49,7 @@ func TestEveryTabOnEveryNodeFollows(t *testing.T) {
 }
 
 func TestReconnectBringsWhatWasMissedOnce(t *testing.T) {
-	eachHub(t, func(t *testing.T, h *hub) {
+	eachHub(t, func(_ *testing.T, h *hub) {
 		first := h.user("1").Open()
 		first.Count(0)
 		h.Send("1", "e0")
@@ -74,7 +74,7 @@ func TestReconnectBringsWhatWasMissedOnce(t *testing.T) {
 }
 
 func TestRepeatedSendDoesNotRepeatOnStreams(t *testing.T) {
-	eachHub(t, func(t *testing.T, h *hub) {
+	eachHub(t, func(_ *testing.T, h *hub) {
 		h.Send("1", "once", "idempotency_key", "k")
 		h.clock.Add(time.Hour)
 		h.Send("1", "recent")

@@ -47,7 +47,7 @@ func (m Master) Box(purpose string) (*Box, error) {
 // Seal encrypts plain. The result is text, and opens only with the same label,
 // so that a value copied into another row is refused.
 func (b *Box) Seal(plain []byte, label string) string {
-	return base64.StdEncoding.EncodeToString(b.aead.Seal(nil, nil, plain, []byte(label)))
+	return base64.StdEncoding.EncodeToString(b.aead.Seal(nil, nil, plain, []byte(label))) //nolint:gosec // This AEAD draws its own nonce.
 }
 
 // Open reverses Seal.

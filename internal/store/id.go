@@ -23,7 +23,7 @@ const (
 // ParseID reads an id as String writes it.
 func ParseID(text string) (ID, bool) {
 	n, err := strconv.ParseUint(text, 10, 63)
-	return ID(n), err == nil && n > 0 //nolint:gosec // ParseUint allowed 63 bits.
+	return ID(n), err == nil && n > 0
 }
 
 func (id ID) String() string { return strconv.FormatInt(int64(id), 10) }

@@ -102,7 +102,7 @@ func marks(n int) string { return "(" + strings.Repeat("?,", n-1) + "?)" }
 // be at least one, to args. The list is padded to one of few lengths, so that
 // its statement can be reused.
 func In[T any](args []any, values []T) (string, []any) {
-	n := 1 << bits.Len(uint(len(values)-1)) //nolint:gosec // Not negative.
+	n := 1 << bits.Len(uint(len(values)-1))
 	for i := range n {
 		args = append(args, values[min(i, len(values)-1)])
 	}

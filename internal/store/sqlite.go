@@ -100,7 +100,7 @@ func (sqliteDialect) classify(err error) errorClass {
 
 // insertRows takes powers of two, so that few distinct statements are compiled.
 func (sqliteDialect) insertRows(remaining int) int {
-	return min(64, 1<<(bits.Len(uint(remaining))-1)) //nolint:gosec // A positive count.
+	return min(64, 1<<(bits.Len(uint(remaining))-1))
 }
 
 func (sqliteDialect) upsert(key, assignments string) string {

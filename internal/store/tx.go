@@ -29,7 +29,7 @@ func (db *DB) Write(ctx context.Context, f func(*Tx) error) error {
 	for try := 1; ; try++ {
 		after, err := db.attempt(ctx, f)
 		if err != nil && db.dialect.classify(err) == deadlock && try < deadlockTries {
-			time.Sleep(rand.N(time.Duration(try) * 5 * time.Millisecond)) //nolint:gosec // Jitter.
+			time.Sleep(rand.N(time.Duration(try) * 5 * time.Millisecond))
 			continue
 		}
 		for _, hook := range after {

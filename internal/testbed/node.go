@@ -13,6 +13,8 @@ import (
 )
 
 // The secrets of every server that is started here.
+//
+//nolint:gosec // For throwaway servers on loopback.
 const (
 	AdminKey    = "test-admin-key-0123456789abcdef0123456789"
 	Secret      = "test-master-secret-0123456789abcdef012345"

@@ -115,7 +115,7 @@ func (p *Process) Remove() {
 // take it while its server is down.
 func freePort() (port string, err error) {
 	for range 100 {
-		port = strconv.Itoa(20_000 + rand.N(12_000)) //nolint:gosec // Not a secret.
+		port = strconv.Itoa(20_000 + rand.N(12_000))
 		var listener net.Listener
 		if listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:"+port); err == nil {
 			return port, listener.Close()

@@ -1,0 +1,107 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - containedctx
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocritic
+    - gosec
+    - misspell
+    - nilerr
+    - nilnil
+    - noctx
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - sloglint
+    - sqlclosecheck
+    - testifylint
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions: # Nothing is lost if these fail, or there is nobody left to tell.
+        - (*database/sql.Conn).Close
+        - (*database/sql.DB).Close
+        - (*database/sql.Rows).Close
+        - (io.Closer).Close
+        - (net.Conn).Close
+        - (net.Listener).Close
+        - (*github.com/redis/go-redis/v9.Client).Close
+        - (*github.com/redis/go-redis/v9.PubSub).Close
+        - os.RemoveAll
+    exhaustive:
+      default-signifies-exhaustive: true
+    gosec:
+      excludes:
+        - G404 # math/rand is for jitter and test data; secrets use crypto/rand
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard: # Imports point down the list in docs/architecture.md.
+      rules:
+        http:
+          files: ["!**/internal/api/*.go"]
+          deny:
+            - pkg: github.com/gin-gonic/gin
+            - pkg: github.com/danielgtaylor/huma
+        dialects:
+          files: ["!**/internal/store/*.go", "!**/internal/testbed/*.go"]
+          deny:
+            - pkg: github.com/go-sql-driver/mysql
+            - pkg: modernc.org/sqlite
+        testbed:
+          files: ["!$test", "!**/bench/*.go", "!**/internal/testbed/**"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/testbed
+        tasks:
+          files: ["**/internal/task/*.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/app
+            - pkg: github.com/notifyhub/notifyhub/internal/api
+        inbox:
+          files: ["**/internal/inbox/*.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/app
+            - pkg: github.com/notifyhub/notifyhub/internal/api
+            - pkg: github.com/notifyhub/notifyhub/internal/task
+        directory:
+          files: ["**/internal/directory/*.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/app
+            - pkg: github.com/notifyhub/notifyhub/internal/api
+            - pkg: github.com/notifyhub/notifyhub/internal/task
+            - pkg: github.com/notifyhub/notifyhub/internal/inbox
+        shared:
+          files: ["**/internal/auth/*.go", "**/internal/job/*.go", "**/internal/ratelimit/*.go", "**/internal/cache/*.go", "**/internal/redisconn/*.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/app
+            - pkg: github.com/notifyhub/notifyhub/internal/api
+            - pkg: github.com/notifyhub/notifyhub/internal/task
+            - pkg: github.com/notifyhub/notifyhub/internal/inbox
+            - pkg: github.com/notifyhub/notifyhub/internal/directory
+        base:
+          files: ["**/internal/{store,batch,input,secret,fault}/*.go"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal
+          allow:
+            - github.com/notifyhub/notifyhub/internal/fault
+            - github.com/notifyhub/notifyhub/internal/store # its own tests
+            - github.com/notifyhub/notifyhub/internal/testbed
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/notifyhub/notifyhub]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
