@@ -3,6 +3,7 @@ package api_test
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -138,21 +139,24 @@ func TestOverloadIsRefusedAndPasses(t *testing.T) {
 	defer response.Body.Close()
 	assert.Equal(t, http.StatusRequestEntityTooLarge, response.StatusCode)
 
-	// Three uploads that stall near their end leave no room for a fourth, only for small requests.
+	// Four uploads that stall before their end do not all fit.
 	var stalled []net.Conn
-	for range 3 {
+	answers := make(chan string, 4)
+	for range cap(answers) {
 		conn := rawRequest(h.Actor, fmt.Sprint(send, " HTTP/1.1\r\nContent-Length: ", 16<<20))
-		_, err := conn.Write(make([]byte, 16<<20-1))
-		require.NoError(t, err)
 		stalled = append(stalled, conn)
+		go func() { _, _ = conn.Write(make([]byte, 16<<20-1)) }() // fails once it is refused
+		go func() {
+			answer, _ := io.ReadAll(conn)
+			answers <- string(answer)
+		}()
 	}
-	large := object{"to": recipients("1"), "body": strings.Repeat("x", 200<<10)}
-	testbed.Until(t, "the node is full", func() bool { return h.Do(send, large).Status != http.StatusAccepted })
-	h.Refused(503, "overloaded", send, large)
+	assert.Regexp(t, `(?s)^HTTP/1.1 503 .*Retry-After: 1.*"overloaded"`, <-answers)
 	h.Send("1", "small")
 
 	for _, conn := range stalled {
 		require.NoError(t, conn.Close())
 	}
+	large := object{"to": recipients("1"), "body": strings.Repeat("x", 200<<10)}
 	testbed.Until(t, "there is room again", func() bool { return h.Do(send, large).Status == http.StatusAccepted })
 }
