@@ -3,7 +3,6 @@ package api_test
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -147,8 +146,8 @@ func TestOverloadIsRefusedAndPasses(t *testing.T) {
 		stalled = append(stalled, conn)
 		go func() { _, _ = conn.Write(make([]byte, 16<<20-1)) }() // fails once it is refused
 		go func() {
-			answer, _ := io.ReadAll(conn)
-			answers <- string(answer)
+			answer, _ := bufio.NewReader(conn).ReadString('}')
+			answers <- answer
 		}()
 	}
 	assert.Regexp(t, `(?s)^HTTP/1.1 503 .*Retry-After: 1.*"overloaded"`, <-answers)

@@ -110,6 +110,10 @@ func init() {
 		for name, values := range p.GetHeaders() {
 			ctx.SetHeader(name, values[0])
 		}
+		if p.Status == http.StatusServiceUnavailable {
+			// Otherwise net/http would first wait for the rest of the refused body.
+			ctx.SetHeader("Connection", "close")
+		}
 		return p
 	}
 }

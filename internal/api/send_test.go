@@ -189,6 +189,16 @@ func TestTargetFilters(t *testing.T) {
 	})
 }
 
+func TestTargetsAreFoundBehindManyTasksThatDoNotMatch(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		wanted := h.Send("1", "t", "business_key", "PO-7")
+		others := object{"to": recipients("2"), "title": "t", "business_key": "PO-7"}
+		h.OK(send+"/batch", object{"items": slices.Repeat([]object{others}, 600)})
+		assert.Equal(t, []string{wanted}, h.All("GET /v1/targets?business_key=PO-7&recipient=1").Texts("notification"))
+		assert.Len(t, slices.Compact(h.All("GET /v1/targets?limit=200").Texts("id")), 601)
+	})
+}
+
 func TestScheduledSendsWaitAndCanBeCanceled(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		for _, size := range []int{2, 150} {

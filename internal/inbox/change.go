@@ -32,6 +32,12 @@ func (c Change) allowed(v viewer, owner Owner) bool {
 	return !c.mainOnly || owner.Station() == "" || v.access.Main
 }
 
+// updateItems starts an UPDATE that walks the key. In MySQL's index on the state,
+// an item that is being changed could move behind the scan.
+func updateItems(tx *store.Tx) string {
+	return "UPDATE inbox_item" + tx.Using(store.PrimaryKey) + " SET "
+}
+
 // apply changes those of an owner's items that match ids, a condition on their id.
 func (in *Inbox) apply(tx *store.Tx, c Change, v viewer, owner Owner, ids condition) (int, error) {
 	where := itemsOf(owner, c.from, tx.Now()).and(ids.sql, ids.args...)
@@ -45,7 +51,7 @@ func (in *Inbox) apply(tx *store.Tx, c Change, v viewer, owner Owner, ids condit
 	// Also when nothing changed: an equal change may have committed without
 	// having reached the cache yet, and this answer must not overtake it.
 	in.cache.Changes(tx, 0, string(owner))
-	return tx.Exec("UPDATE inbox_item"+tx.ByKey()+" SET "+c.set+" WHERE "+where.sql, append(args, where.args...)...)
+	return tx.Exec(updateItems(tx)+c.set+" WHERE "+where.sql, append(args, where.args...)...)
 }
 
 // Change applies c to one item and returns it as it then is; as it last was, if deleted.

@@ -25,7 +25,7 @@ type itemQuery struct {
 func (q *itemQuery) add(owner Owner, where condition, order string, limit int) {
 	table := "inbox_item"
 	if q.byKey {
-		table += q.s.ByKey()
+		table += q.s.Using(store.PrimaryKey)
 	}
 	q.selects = append(q.selects, "SELECT "+strconv.Itoa(len(q.owners))+" AS part, id, content_id, read_at, read_by, archived_at, archived_by"+
 		" FROM "+table+" WHERE "+where.sql+" ORDER BY id "+order+" LIMIT "+strconv.Itoa(limit))

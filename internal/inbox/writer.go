@@ -57,7 +57,7 @@ func (w *Writer) Flush() error {
 func (in *Inbox) Withdraw(tx *store.Tx, content store.ID, owners []string, first, last store.ID) error {
 	in.cache.Changes(tx, 0, owners...)
 	list, args := store.In([]any{content, first, last}, owners)
-	_, err := tx.Exec("UPDATE inbox_item"+tx.ByKey()+" SET state = 4 WHERE content_id = ? AND id BETWEEN ? AND ? AND "+
+	_, err := tx.Exec(updateItems(tx)+"state = 4 WHERE content_id = ? AND id BETWEEN ? AND ? AND "+
 		string(visible)+" AND owner IN "+list, args...)
 	return err
 }

@@ -187,7 +187,9 @@ func (mysqlDialect) locking(skipLocked bool) string {
 	return " FOR UPDATE"
 }
 
-func (mysqlDialect) byKey() string { return " FORCE INDEX (PRIMARY)" }
+func (mysqlDialect) using(index string) string { return " FORCE INDEX (" + index + ")" }
+
+func (mysqlDialect) joinInOrder() string { return "STRAIGHT_JOIN" }
 
 func (mysqlDialect) union(selects []string) string {
 	return "(" + strings.Join(selects, ") UNION ALL (") + ")"

@@ -118,7 +118,13 @@ func (s *Session) Union(selects []string) string {
 	return s.db.dialect.union(selects)
 }
 
-// ByKey follows a table's name to make a query walk its primary key, which
-// spares MySQL from weighing the other indexes, and keeps an UPDATE from missing
-// a row whose entry in one of them is moving.
-func (s *Session) ByKey() string { return s.db.dialect.byKey() }
+// PrimaryKey names a table's primary key to Using.
+const PrimaryKey = "PRIMARY"
+
+// Using follows a table's name to make a statement walk one index. Left to
+// itself, MySQL prefers any index that gives the order of a short page, even if
+// it has to read the whole table for a rare value.
+func (s *Session) Using(index string) string { return s.db.dialect.using(index) }
+
+// JoinInOrder is a JOIN that keeps the table before it in the outer loop.
+func (s *Session) JoinInOrder() string { return s.db.dialect.joinInOrder() }

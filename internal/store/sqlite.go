@@ -112,7 +112,14 @@ func (sqliteDialect) inserted(column string) string { return "excluded." + colum
 // locking adds nothing: the one writer holds the whole database.
 func (sqliteDialect) locking(bool) string { return "" }
 
-func (sqliteDialect) byKey() string { return "" }
+func (sqliteDialect) using(index string) string {
+	if index == PrimaryKey {
+		return "" // it has no name here
+	}
+	return " INDEXED BY " + index
+}
+
+func (sqliteDialect) joinInOrder() string { return "CROSS JOIN" }
 
 func (sqliteDialect) union(selects []string) string {
 	return "SELECT * FROM (" + strings.Join(selects, ") UNION ALL SELECT * FROM (") + ")"

@@ -54,7 +54,8 @@ type dialect interface {
 	inserted(column string) string
 	locking(skipLocked bool) string
 	union(selects []string) string
-	byKey() string
+	using(index string) string
+	joinInOrder() string
 }
 
 type errorClass int
