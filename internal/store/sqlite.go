@@ -22,13 +22,10 @@ import (
 // FileName is the embedded database's name inside the data folder.
 const FileName = "notifyhub.db"
 
-// The log is folded into the database only every 48,000 pages (200 MB): writers
-// wait meanwhile, and a page that many commits changed is copied once.
-const (
-	writerOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
-		"&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(48000)&_pragma=journal_size_limit(268435456)"
-	readerOptions = "_pragma=busy_timeout(5000)&_pragma=query_only(1)&_pragma=cache_size(-8192)&_pragma=temp_store(MEMORY)"
-)
+var writerOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+	fmt.Sprintf("&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(%d)&_pragma=journal_size_limit(%d)", logPages, logBytes)
+
+const readerOptions = "_pragma=busy_timeout(5000)&_pragma=query_only(1)&_pragma=cache_size(-8192)&_pragma=temp_store(MEMORY)"
 
 // openSQLite opens one connection that writes and a pool that reads.
 func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
@@ -46,6 +43,7 @@ func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
 		return nil, fmt.Errorf("another notifyhub is using %s", filepath.Dir(path))
 	}
 	db.dialect, db.turn, db.release = sqliteDialect{}, make(chan struct{}, 1), lock.Unlock
+	db.log.path = path + "-wal"
 
 	// SQLite would create the file readable by everybody, and its log likewise.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) //nolint:gosec // The operator chose the folder.

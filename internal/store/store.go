@@ -36,6 +36,7 @@ type DB struct {
 	clock   func() time.Time
 	// turn queues SQLite's writers in arrival order. It is nil on MySQL.
 	turn chan struct{}
+	log  writeAheadLog // guarded by turn
 	// searches holds a token for each Search under way.
 	searches chan struct{}
 	// migrating calls f with a pool for migrations, while no other node migrates.

@@ -3,6 +3,8 @@ package store_test
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -87,6 +89,43 @@ func TestInsertLargerThanAPacket(t *testing.T) {
 		require.NoError(t, s.Open(t, nil).Write(t.Context(), func(tx *store.Tx) error { return tx.Insert(rows) }))
 		assert.Equal(t, 10<<20, testbed.Number(t, s.SQL(t), "SELECT SUM(LENGTH(owners)) FROM notification_audience"))
 	})
+}
+
+func TestLogStaysBoundedWhileReadersOverlap(t *testing.T) {
+	t.Parallel()
+	s := testbed.Embedded(t)
+	db := s.Open(t, nil)
+	_, err := db.Setting(t.Context(), "a", "")
+	require.NoError(t, err)
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	largest := int64(0)
+	for n := range 40 { // of 10 MB each
+		// Each reader holds its snapshot until the write after it has ended, or is waiting for it.
+		reading, written := make(chan struct{}), make(chan struct{})
+		readers.Go(func() {
+			assert.NoError(t, db.Read(t.Context(), func(s *store.Session) error {
+				return s.Query("SELECT name FROM setting", nil, func(store.Row) error {
+					close(reading)
+					select {
+					case <-written:
+					case <-time.After(time.Second):
+					}
+					return nil
+				})
+			}))
+		})
+		<-reading
+		require.NoError(t, db.Write(t.Context(), func(tx *store.Tx) error {
+			_, err := tx.Exec("INSERT INTO api_key VALUES (?, 0, CAST(? AS BLOB), '', CAST(zeroblob(10000000) AS TEXT), 0, 0, 0, 0)", n, n)
+			return err
+		}))
+		close(written)
+		info, err := os.Stat(filepath.Join(s.Dir, store.FileName+"-wal"))
+		require.NoError(t, err)
+		largest = max(largest, info.Size())
+	}
+	assert.Less(t, largest, int64(300<<20))
 }
 
 func TestDeadlockIsRetried(t *testing.T) {

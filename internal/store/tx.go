@@ -49,6 +49,11 @@ func (db *DB) attempt(ctx context.Context, f func(*Tx) error) ([]func(bool), err
 		return nil, err
 	}
 	defer conn.Close()
+	if db.Embedded() {
+		if err := db.log.limit(ctx, conn); err != nil {
+			return nil, err
+		}
+	}
 	err = db.ids.reserve(db, func(f func(*Tx) error) error {
 		_, err := db.transact(ctx, conn, f)
 		return err
