@@ -3,6 +3,7 @@ package api_test
 import (
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -187,8 +188,9 @@ func TestMarkupIsSanitised(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		const hostile = `<script>alert(1)</script><img src=x onerror=alert(1)><a href="javascript:alert(1)">a</a>` +
 			`<iframe src="/x"></iframe><p style="position:fixed;color:red" onclick="alert(1)">p</p>`
+		endless := `<u style="text-decoration:` + strings.Repeat(" none", 60) + ` x">u</u>`
 		for format, keeps := range map[string]string{"html": "**b**", "markdown": "<strong>b</strong>"} {
-			h.Send(format, "<b>title</b>", "format", format, "body", "**b**\n\n"+hostile)
+			h.Send(format, "<b>title</b>", "format", format, "body", "**b**\n\n"+hostile+endless)
 			item := h.user(format).OK("GET "+newest(h.user(format)), nil)
 			assert.Equal(t, []string{"html", "<b>title</b>"}, []string{item.Text("format"), item.Text("title")})
 			assert.Contains(t, item.Text("body"), keeps)

@@ -8,7 +8,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/notifyhub/notifyhub/internal/testbed"
@@ -121,26 +120,18 @@ func TestCountAlwaysEqualsListUnderRandomParallelUse(t *testing.T) {
 				})
 			})
 		}
-		told := map[string]int{}
-		ended := make(chan struct{})
-		go func() {
-			defer close(ended)
-			for event := range tab.Events {
-				if item := testbed.Parse([]byte(event.Data)); event.Name == "item" {
-					if told[item.Text("id")]++; item.Text("title") == "last" {
-						return
-					}
-				}
-			}
-		}()
 		group.Wait()
+
 		h.Send("member", "last")
-		<-ended
-		for _, user := range modelUsers {
-			assert.Positive(t, h.user(user).Unread())
+		told := map[string]bool{}
+		for title := ""; title != "last"; {
+			item := tab.Expect("item")
+			require.False(t, told[item.Text("id")], "the stream repeated an item")
+			told[item.Text("id")], title = true, item.Text("title")
 		}
-		for id, times := range told {
-			assert.Equal(t, 1, times, "the stream repeated %s", id)
+		for _, user := range modelUsers {
+			h.User(user).Unread() // checks the whole count against the whole list
+			h.user(user).Unread()
 		}
 	})
 }

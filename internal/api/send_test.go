@@ -223,6 +223,8 @@ func TestScheduledSendsWaitAndCanBeCanceled(t *testing.T) {
 			assert.Equal(t, size, h.Await(canceled, "canceled").Number("counts.canceled"))
 			assert.Equal(t, []string{"kept", "now"}, titles(h.user(prefix+"1"), ""))
 
+			assert.Equal(t, []string{"succeeded", "failed", "succeeded", "canceled"}, h.All("GET /v1/targets?limit=1&recipient="+prefix+"1").Texts("status"))
+
 			result := h.OK("POST /v1/notifications/"+kept+"/cancel", nil)
 			assert.Equal(t, []any{0, size, "succeeded"}, []any{result.Number("stopped"), result.Number("gone"), result.Text("status")})
 			h.OK("POST /v1/notifications/"+kept+"/recall", nil)

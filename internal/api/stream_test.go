@@ -89,15 +89,20 @@ func TestRepeatedSendDoesNotRepeatOnStreams(t *testing.T) {
 func TestStreamFollowsExpiryAndEndsWithItsToken(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		h.Send("1", "brief", "expires_at", h.in(time.Hour))
-		token := h.OK("POST /v1/inbox-tokens", object{"recipient": 1, "expires_in": 7200}).Text("token")
 		h.clock.Add(time.Hour - 2*time.Second)
 		h.user("1").Open().Count(0)
 
-		h.clock.Add(time.Hour - 3*time.Second)
-		tab := h.other.With(token).Open()
+		var token string
+		tab := testbed.Tab{T: t}
+		testbed.Until(t, "a stream opens within its token's short life", func() bool {
+			token = h.OK("POST /v1/inbox-tokens", object{"recipient": 1, "expires_in": 1}).Text("token")
+			tab.Events, _ = h.other.With(token).Stream(t.Context())
+			return tab.Events != nil
+		})
 		assert.Equal(t, "token_expired", tab.Expect("end").Text("code"))
 		_, open := <-tab.Events
 		assert.False(t, open)
+		h.clock.Add(time.Second)
 		h.With(token).Refused(401, "token_expired", "GET /v1/inbox", nil)
 	})
 }

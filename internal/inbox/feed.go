@@ -46,6 +46,8 @@ type Feed struct {
 	floor   store.ID   // ids below this have been forgotten
 	checked store.Time // when it last looked back for unannounced items
 	told    *Count
+	// midRound is set from a round's first page of items until its count.
+	midRound bool
 
 	// During a database outage, news gathers here until the timer fires at retryAt.
 	postponed cache.News
@@ -110,7 +112,10 @@ func (f *Feed) Next(ctx context.Context) (Update, error) {
 	if f.postponed = news; time.Now().Before(f.retryAt) {
 		return Update{}, nil
 	}
-	if news.Unsure {
+	// While announcements go missing, an announced item may follow one that was
+	// not, and must not overtake it. A look back waits for a round to end, or a
+	// busy inbox would start over for ever.
+	if !f.midRound && (news.Unsure || (news.Since != 0 && !f.in.cache.Trusted())) {
 		news = news.And(cache.News{Since: max(f.floor, store.FirstID(f.checked.Add(-lateness)))})
 		news.Unsure, f.checked = false, f.in.db.Now()
 	}
@@ -145,19 +150,22 @@ func (f *Feed) next(ctx context.Context, news cache.News) (update Update, err er
 		return Update{}, err
 	}
 	if v != f.viewer {
-		f.viewer = v
+		f.viewer, f.checked, f.midRound = v, f.in.db.Now(), false
 		f.watch.Follow(v.keys()...)
 		f.watch.Tell(cache.News{Changed: true, Since: news.Since, Unsure: true})
 		return Update{}, nil
 	}
 
-	if !counting {
+	if f.midRound = !counting; f.midRound {
 		for _, item := range update.Items {
 			f.remember(item.ID)
 		}
 		// Items go out at once; the rest of them, and then the count, follow.
-		f.watch.Tell(cache.News{Changed: news.Changed, Since: more})
+		f.watch.Tell(cache.News{Changed: news.Changed, Since: more, Unsure: news.Unsure})
 		return update, nil
+	}
+	if news.Unsure {
+		f.watch.Tell(cache.News{Unsure: true})
 	}
 	if sum.Changes != 0 {
 		f.timer.Reset(sum.Changes.Sub(f.in.db.Now()))

@@ -3,7 +3,9 @@ package inbox
 import (
 	"errors"
 	"io"
+	"runtime"
 	"strings"
+	"time"
 
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
@@ -44,6 +46,9 @@ var (
 		goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps()),
 	)
 	sanitiser = newSanitiser()
+	// rendering bounds the syntax trees in memory, which can be ten thousand
+	// times the size of their requests.
+	rendering = make(chan struct{}, runtime.GOMAXPROCS(0))
 )
 
 func newSanitiser() *bluemonday.Policy {
@@ -51,7 +56,9 @@ func newSanitiser() *bluemonday.Policy {
 	policy.AllowURLSchemes("tel")
 	policy.AddTargetBlankToFullyQualifiedLinks(true)
 	// What rich-text editors write, short of anything that moves or loads.
-	policy.AllowStyles("color", "background-color", "font-weight", "font-style", "text-align", "text-decoration").Globally()
+	policy.AllowStyles("color", "background-color", "font-weight", "font-style", "text-align").Globally()
+	// The library's own check of this one takes time exponential in its words.
+	policy.AllowStyles("text-decoration").MatchingEnum("none", "underline", "line-through").Globally()
 	return policy
 }
 
@@ -77,6 +84,12 @@ func renderMarkdown(body string) (string, error) {
 	}
 	if mostCells(body) > maxCells {
 		return "", fault.Field("body", "too_long", "may hold more than %d table cells; shorten it", maxCells)
+	}
+	select {
+	case rendering <- struct{}{}:
+		defer func() { <-rendering }()
+	case <-time.After(5 * time.Second):
+		return "", fault.Overloaded()
 	}
 	source := []byte(body)
 	document := markdown.Parser().Parse(text.NewReader(source))

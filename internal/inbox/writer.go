@@ -1,6 +1,8 @@
 package inbox
 
 import (
+	"cmp"
+
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -16,7 +18,7 @@ type Writer struct {
 // NewWriter returns a writer for tx. Nothing is written before Flush.
 func (in *Inbox) NewWriter(tx *store.Tx) *Writer {
 	return &Writer{
-		in: in, tx: tx, first: store.LastID,
+		in: in, tx: tx,
 		contents: store.NewRows("inbox_content", "id", "task_id", "search", "sealed", "content"),
 		items:    store.NewRows("inbox_item", "owner", "id", "content_id", "topic", "level", "expires_at", "business_key"),
 		pins:     store.NewRows("inbox_pin", "owner", "pinned_until", "item_id"),
@@ -28,22 +30,21 @@ func (w *Writer) AddContent(id, task store.ID, content Prepared) {
 	w.contents.Add(int64(id), int64(task), content.search, content.sealed, content.text)
 }
 
-// AddItem gives owner an unread item. Inboxes sort by id, so it must be a new one.
+// AddItem gives owner an unread item. Inboxes sort by id, so it must be a new
+// one, and above those added before.
 func (w *Writer) AddItem(owner Owner, id, content store.ID, labels Labels) {
 	w.items.Add(string(owner), int64(id), int64(content), labels.Topic, int64(labels.Level.stored()), int64(labels.ExpiresAt), labels.BusinessKey)
 	if labels.PinnedUntil != 0 {
 		w.pins.Add(string(owner), int64(labels.PinnedUntil), int64(id))
 	}
-	w.owners, w.first = append(w.owners, string(owner)), min(w.first, id)
+	w.owners, w.first = append(w.owners, string(owner)), cmp.Or(w.first, id)
 }
 
-// Announce has the owners' counts made afresh, and their feeds look for recent
-// items that they have not told.
-func (w *Writer) Announce(owners []Owner) {
+// Recount has the owners' counts made afresh.
+func (w *Writer) Recount(owners []Owner) {
 	for _, owner := range owners {
 		w.owners = append(w.owners, string(owner))
 	}
-	w.first = min(w.first, store.FirstID(w.tx.Now().Add(-lateness)))
 }
 
 // Flush writes what was added. Counts and feeds follow when the transaction commits.
@@ -61,6 +62,9 @@ func (in *Inbox) Withdraw(tx *store.Tx, content store.ID, owners []string, first
 		string(visible)+" AND owner IN "+list, args...)
 	return err
 }
+
+// ItemsOfOwner is a condition for every item i that an owner has ever had.
+const ItemsOfOwner = "i.owner = ? AND i." + string(anyState)
 
 // EverRead is a join condition for the item i of a target t, if somebody has
 // read it, whatever became of it afterwards.

@@ -44,7 +44,13 @@ func (db *DB) openMySQL(config Config) (gorm.Dialector, error) {
 		return pool
 	}
 	db.dialect = mysqlDialect{}
-	db.reader = pool(mysqlReaders, func(c *mysql.Config) { c.ReadTimeout, c.WriteTimeout = readLimit, readLimit })
+	db.reader = pool(mysqlReaders, func(c *mysql.Config) {
+		c.ReadTimeout, c.WriteTimeout = readLimit, readLimit
+		// The server stops what we have stopped waiting for. Each kind of server
+		// has its own name for that, and reads only its own comment.
+		c.Params["autocommit"] = fmt.Sprintf("1 /*M!100100 , max_statement_time = %d */ /*!80000 , max_execution_time = %d */",
+			int(readLimit.Seconds()), readLimit.Milliseconds())
+	})
 	db.writer = pool(mysqlWriters, func(c *mysql.Config) {
 		c.ReadTimeout, c.WriteTimeout, c.MultiStatements, c.Params["autocommit"] = writeLimit, writeLimit, true, "0"
 	})
@@ -151,7 +157,7 @@ func (mysqlDialect) classify(err error) errorClass {
 			return duplicate
 		case 1213, 1020: // deadlock; record changed since last read
 			return deadlock
-		case 1205, // lock wait timeout
+		case 1205, 1969, 3024, // lock wait or statement timed out
 			1021, 1114, 1180, 1030, // disk or table full, error from the engine
 			1040, 1203, 1226, // too many connections
 			1053, 1317, 1927, 4031, // shutting down, killed, disconnected

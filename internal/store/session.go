@@ -40,10 +40,11 @@ func (db *DB) Read(ctx context.Context, f func(*Session) error) error {
 	return db.read(context.WithoutCancel(ctx), f)
 }
 
-// Search is Read for queries that may scan much. They end with their caller or
-// at a deadline, and together take at most half of the pool.
+// Search is Read for queries that may scan much. They end at a deadline, and
+// together take at most half of the pool.
 func (db *DB) Search(ctx context.Context, f func(*Session) error) error {
-	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	// A server would go on scanning for a caller who has left, so its place stays taken.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readLimit)
 	defer cancel()
 	select {
 	case db.searches <- struct{}{}:

@@ -67,8 +67,8 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp b
 		key := idempotencyKey{in.task.application, in.task.key}
 		if earlier := used[key]; earlier != nil {
 			if *in.result = repeat(in, earlier, l.now); in.result.Replayed {
-				// The first try may have died between its commit and its announcement.
-				l.items.Announce(in.owners)
+				// The first try may have died between its commit and the invalidation.
+				l.items.Recount(in.owners)
 			}
 			continue
 		}

@@ -31,14 +31,16 @@ type ledger struct {
 	totals           map[string]int
 }
 
-var targetColumns = []string{"task_id", "id", "channel", "owner", "status", "reason", "attempts", "item_id", "finished_at"}
+// A target that shares its id with its inbox item is found by owner through that
+// item. Only the others have indexed_owner, which spares most sends a page.
+var targetColumns = []string{"task_id", "id", "channel", "owner", "indexed_owner", "status", "reason", "attempts", "item_id", "finished_at"}
 
 // newLedger reads what the directory says of the owners that may be delivered to.
 func (e *Engine) newLedger(tx *store.Tx, owners []inbox.Owner) (l *ledger, err error) {
 	l = &ledger{
 		e: e, tx: tx, now: tx.Now(), items: e.inbox.NewWriter(tx),
 		targets: store.NewRows("notification_target", targetColumns...),
-		settled: store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[4:]...),
+		settled: store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[5:]...),
 		queue:   store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at"),
 		moves:   map[store.ID]*Counts{}, totals: map[string]int{},
 	}
@@ -75,7 +77,7 @@ func (l *ledger) decide(t *record, owner inbox.Owner) (state State, reason strin
 // enqueue makes a target that waits for its task's time.
 func (l *ledger) enqueue(t *record, owner inbox.Owner) {
 	id := l.tx.NewID()
-	l.targets.Add(t.id, id, string(Inbox), string(owner), string(Pending), "", 0, 0, 0)
+	l.targets.Add(t.id, id, string(Inbox), string(owner), string(owner), string(Pending), "", 0, 0, 0)
 	l.queue.Add(id, t.id, string(Inbox), t.sendAt)
 }
 
@@ -94,7 +96,11 @@ func (l *ledger) deliver(t *record, owner inbox.Owner, queued store.ID) State {
 	if queued != 0 {
 		id, rows, l.dequeued = queued, l.settled, append(l.dequeued, queued)
 	}
-	rows.Add(int64(t.id), int64(id), string(Inbox), string(owner), string(state), reason, attempts, item, int64(l.now))
+	var indexed any
+	if item != int64(id) {
+		indexed = string(owner)
+	}
+	rows.Add(int64(t.id), int64(id), string(Inbox), string(owner), indexed, string(state), reason, attempts, item, int64(l.now))
 	l.count(string(state), 1)
 	return state
 }

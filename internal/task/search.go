@@ -1,6 +1,8 @@
 package task
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -61,17 +63,6 @@ func (q *targetSearch) onlyUnsuccessful() bool {
 	return q.Reason != "" || (q.Status != "" && q.Status != Succeeded)
 }
 
-// targetIndex returns the index that narrows the targets themselves, if one does.
-func (q *targetSearch) targetIndex() string {
-	switch {
-	case q.Recipient != "" || q.Station != "":
-		return "target_owner"
-	case q.onlyUnsuccessful():
-		return "target_status"
-	}
-	return ""
-}
-
 func (q *targetSearch) taskIndex() string {
 	switch {
 	case q.BusinessKey != "":
@@ -83,12 +74,18 @@ func (q *targetSearch) taskIndex() string {
 }
 
 func (q *targetSearch) run(s *store.Session, limit int) (found []Target, err error) {
-	index := q.targetIndex()
-	if index != "" && q.BusinessKey == "" {
-		return q.targets(s, index, nil, limit)
+	from := func(index string) *gorm.DB { return s.ORM().Table("notification_target t" + s.Using(index)) }
+	if q.Recipient != "" {
+		return q.ofOwner(s, inbox.OfRecipient(q.Recipient), from("target_owner"), limit)
 	}
-	if index == "" {
-		index = store.PrimaryKey
+	if q.Station != "" {
+		return q.ofOwner(s, inbox.OfStation(q.Station), from("target_owner"), limit)
+	}
+	index := store.PrimaryKey
+	if q.onlyUnsuccessful() {
+		if index = "target_status"; q.BusinessKey == "" {
+			return q.targets(s, from(index), limit)
+		}
 	}
 	// One query, ordered across both tables, would sort every match. So the tasks
 	// are walked newest first, a step at a time, until the page is full.
@@ -100,13 +97,28 @@ func (q *targetSearch) run(s *store.Session, limit int) (found []Target, err err
 		if err != nil || len(tasks) == 0 {
 			return found, err
 		}
-		more, err := q.targets(s, index, tasks, limit-len(found))
+		more, err := q.targets(s, from(index).Where("t.task_id IN ?", tasks), limit-len(found))
 		if found = append(found, more...); err != nil || len(tasks) < step {
 			return found, err
 		}
 		last = tasks[step-1] - 1
 	}
 	return found, nil
+}
+
+// ofOwner merges the targets in the index with those that the owner's items stand for.
+func (q *targetSearch) ofOwner(s *store.Session, owner inbox.Owner, index *gorm.DB, limit int) ([]Target, error) {
+	found, err := q.targets(s, index.Where("t.indexed_owner = ?", owner), limit)
+	if err != nil || q.onlyUnsuccessful() {
+		return found, err
+	}
+	delivered, err := q.targets(s, s.ORM().Table("inbox_item i").Where(inbox.ItemsOfOwner, owner).
+		Joins(s.JoinInOrder()+" notification_target t ON t.task_id = i.content_id AND t.id = i.id"), limit)
+	found = append(found, delivered...)
+	slices.SortFunc(found, func(a, b Target) int {
+		return cmp.Or(cmp.Compare(b.Notification, a.Notification), cmp.Compare(b.ID, a.ID))
+	})
+	return found[:min(len(found), limit)], err
 }
 
 func (q *targetSearch) ofTasks(query *gorm.DB) *gorm.DB {
@@ -116,18 +128,10 @@ func (q *targetSearch) ofTasks(query *gorm.DB) *gorm.DB {
 	return whereSet(whereSet(query, hasBusinessKey+" AND k.business_key", q.BusinessKey), "k.topic", q.Topic)
 }
 
-// targets returns the matching targets of the tasks, or of any matching task if tasks is nil.
-func (q *targetSearch) targets(s *store.Session, index string, tasks []store.ID, limit int) ([]Target, error) {
-	query := s.ORM().Table("notification_target t" + s.Using(index)).Joins(s.JoinInOrder() + " notification_task k ON k.id = t.task_id")
-	if tasks == nil {
-		query = q.ofTasks(query).Where("t.task_id BETWEEN ? AND ?", q.first, q.last)
-	} else {
-		query = query.Where("t.task_id IN ?", tasks)
-	}
-	query = query.Where("(t.task_id < ? OR t.id < ?)", q.last, q.below)
-	if q.Recipient != "" {
-		query = query.Where("t.owner = ?", inbox.OfRecipient(q.Recipient))
-	}
+// targets returns those of a query's targets t that match the whole filter.
+func (q *targetSearch) targets(s *store.Session, query *gorm.DB, limit int) ([]Target, error) {
+	query = q.ofTasks(query.Joins(s.JoinInOrder()+" notification_task k ON k.id = t.task_id")).
+		Where("t.task_id BETWEEN ? AND ? AND (t.task_id < ? OR t.id < ?)", q.first, q.last, q.last, q.below)
 	if q.Station != "" {
 		query = query.Where("t.owner = ?", inbox.OfStation(q.Station))
 	}

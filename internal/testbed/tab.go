@@ -9,7 +9,7 @@ import (
 
 // Tab is an open stream.
 type Tab struct {
-	t      *testing.T
+	T      *testing.T
 	Events <-chan Event
 }
 
@@ -23,43 +23,43 @@ func (a Actor) Open(headers ...string) Tab {
 
 // Next returns the next event, comments included.
 func (tab Tab) Next() Event {
-	tab.t.Helper()
+	tab.T.Helper()
 	select {
 	case event, open := <-tab.Events:
-		require.True(tab.t, open, "the stream ended")
+		require.True(tab.T, open, "the stream ended")
 		return event
 	case <-time.After(Patience):
-		require.FailNow(tab.t, "no event came")
+		require.FailNow(tab.T, "no event came")
 		return Event{}
 	}
 }
 
 // Expect returns the data of the next item or end event, which must have the name.
 func (tab Tab) Expect(name string) Value {
-	tab.t.Helper()
+	tab.T.Helper()
 	event := tab.Next()
 	for deadline := time.Now().Add(Patience); event.Name == ":" || event.Name == "unread"; event = tab.Next() {
-		require.True(tab.t, time.Now().Before(deadline), "no %s event came", name)
+		require.True(tab.T, time.Now().Before(deadline), "no %s event came", name)
 	}
-	require.Equal(tab.t, name, event.Name, event.Data)
+	require.Equal(tab.T, name, event.Name, event.Data)
 	return Parse([]byte(event.Data))
 }
 
 // Item checks that the next item has the title.
 func (tab Tab) Item(title string) {
-	tab.t.Helper()
-	require.Equal(tab.t, title, tab.Expect("item").Text("title"))
+	tab.T.Helper()
+	require.Equal(tab.T, title, tab.Expect("item").Text("title"))
 }
 
 // Count waits for the unread count n. No item may come before it.
 func (tab Tab) Count(n int) {
-	tab.t.Helper()
+	tab.T.Helper()
 	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); {
 		event := tab.Next()
-		require.Contains(tab.t, []string{":", "unread"}, event.Name, event.Data)
+		require.Contains(tab.T, []string{":", "unread"}, event.Name, event.Data)
 		if event.Name == "unread" && Parse([]byte(event.Data)).Number("count") == n {
 			return
 		}
 	}
-	require.FailNow(tab.t, "the count never came", "%d", n)
+	require.FailNow(tab.T, "the count never came", "%d", n)
 }

@@ -106,6 +106,7 @@ CREATE TABLE IF NOT EXISTS notification_target (
     id            BIGINT NOT NULL,
     channel       VARBINARY(16) NOT NULL,
     owner         VARBINARY(255) NOT NULL,
+    indexed_owner VARBINARY(255),
     status        VARBINARY(16) NOT NULL,
     reason        VARBINARY(64) NOT NULL DEFAULT '',
     provider      VARBINARY(200) NOT NULL DEFAULT '',
@@ -115,7 +116,7 @@ CREATE TABLE IF NOT EXISTS notification_target (
     replay_of     BIGINT,
     superseded_by BIGINT,
     PRIMARY KEY (task_id, id),
-    INDEX target_owner (owner),
+    INDEX target_owner (indexed_owner),
     INDEX target_status (status)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 

@@ -104,6 +104,7 @@ CREATE TABLE notification_target (
     id            INTEGER NOT NULL,
     channel       TEXT    NOT NULL,
     owner         TEXT    NOT NULL,
+    indexed_owner TEXT,
     status        TEXT    NOT NULL,
     reason        TEXT    NOT NULL DEFAULT '',
     provider      TEXT    NOT NULL DEFAULT '',
@@ -114,7 +115,7 @@ CREATE TABLE notification_target (
     superseded_by INTEGER,
     PRIMARY KEY (task_id, id)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX target_owner ON notification_target (owner);
+CREATE INDEX target_owner ON notification_target (indexed_owner) WHERE indexed_owner IS NOT NULL;
 CREATE INDEX target_status ON notification_target (status) WHERE status <> 'succeeded';
 
 CREATE TABLE notification_queue (
