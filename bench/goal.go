@@ -38,7 +38,7 @@ func (g goal) judge(f figure, peer float64) string {
 	beside := ""
 	if peer > 0 {
 		g.rate = g.ratio * peer
-		beside = fmt.Sprintf("%.1f× gotify; ", f.rate/peer)
+		beside = fmt.Sprintf("%.2f× gotify; ", f.rate/peer)
 	}
 	verdict := "met"
 	if f.rate < g.rate || (g.p50 > 0 && f.p50 > g.p50) || (g.p99 > 0 && f.p99 > g.p99) || (g.memory > 0 && f.memory > g.memory) {

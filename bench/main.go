@@ -45,19 +45,12 @@ func (t timings) figure(perCall int) figure {
 	return figure{rate: t.perSecond() * float64(perCall), p50: t.percentile(50), p99: t.percentile(99)}
 }
 
-// median measures as often as asked, and returns the middle run.
-func median(measure func() (figure, error)) (figure, error) {
-	figures := make([]figure, *runs)
-	for i := range figures {
-		var err error
-		if figures[i], err = measure(); err != nil {
-			return figure{}, err
-		}
-	}
+// median returns the middle one of some runs.
+func median(figures []figure) figure {
 	slices.SortFunc(figures, func(a, b figure) int {
 		return cmp.Or(cmp.Compare(a.rate, b.rate), cmp.Compare(a.p50, b.p50), cmp.Compare(a.memory, b.memory))
 	})
-	return figures[len(figures)/2], nil
+	return figures[len(figures)/2]
 }
 
 func run() error {
@@ -90,23 +83,35 @@ func run() error {
 	return nil
 }
 
+// report lets the peer and the stores take turns, so that a machine whose speed
+// drifts treats them alike.
 func report(r row, stores []store) error {
 	fmt.Println(r.name)
-	var peer float64
-	if *gotifyURL != "" && r.peer != nil {
-		f, err := median(r.peer)
-		if err != nil {
-			return fmt.Errorf("gotify: %w", err)
+	figures := map[string][]figure{}
+	for range max(1, *runs) {
+		if *gotifyURL != "" && r.peer != nil {
+			f, err := r.peer()
+			if err != nil {
+				return fmt.Errorf("gotify: %w", err)
+			}
+			figures["gotify"] = append(figures["gotify"], f)
 		}
-		peer = f.rate
-		fmt.Printf("  %-8s %s\n", "gotify", f)
+		for _, s := range stores {
+			f, err := s.measure(r.measure)
+			if err != nil {
+				return fmt.Errorf("%s: %w", s.name, err)
+			}
+			figures[s.name] = append(figures[s.name], f)
+		}
+	}
+	var peer figure
+	if figures["gotify"] != nil {
+		peer = median(figures["gotify"])
+		fmt.Printf("  %-8s %s\n", "gotify", peer)
 	}
 	for _, s := range stores {
-		f, err := median(func() (figure, error) { return s.measure(r.measure) })
-		if err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
-		}
-		fmt.Printf("  %-8s %-48s %s\n", s.name, f, r.goalOn(s).judge(f, peer))
+		f := median(figures[s.name])
+		fmt.Printf("  %-8s %-48s %s\n", s.name, f, r.goalOn(s).judge(f, peer.rate))
 	}
 	return nil
 }

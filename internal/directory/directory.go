@@ -51,12 +51,12 @@ func (d *Directory) Access(ctx context.Context, id string) (Access, error) {
 
 // Inactive returns those of the recipients that are deactivated.
 func Inactive(s *store.Session, recipients []string) (map[string]bool, error) {
-	return among(s, "SELECT id FROM recipient WHERE active = 0 AND id IN ", recipients)
+	return among(s, "SELECT id FROM recipient"+s.Using("recipient_inactive")+" WHERE active = 0 AND id IN ", recipients)
 }
 
 // WithMainAccount returns those of the stations that have an active main account.
 func WithMainAccount(s *store.Session, stations []string) (map[string]bool, error) {
-	return among(s, "SELECT station FROM recipient WHERE role = 'main' AND active = 1 AND station IN ", stations)
+	return among(s, "SELECT station FROM recipient"+s.Using("recipient_station")+" WHERE role = 'main' AND active = 1 AND station IN ", stations)
 }
 
 // among runs a query that ends in IN and selects one of the ids.

@@ -20,8 +20,9 @@ func (in *Inbox) NewWriter(tx *store.Tx) *Writer {
 	return &Writer{
 		in: in, tx: tx,
 		contents: store.NewRows("inbox_content", "id", "task_id", "search", "sealed", "content"),
-		items:    store.NewRows("inbox_item", "owner", "id", "content_id", "topic", "level", "expires_at", "business_key"),
-		pins:     store.NewRows("inbox_pin", "owner", "pinned_until", "item_id"),
+		items: store.NewRows("inbox_item", "owner", "id", "content_id", "topic", "level", "expires_at", "business_key").
+			Optional("topic", "level", "expires_at", "business_key"),
+		pins: store.NewRows("inbox_pin", "owner", "pinned_until", "item_id"),
 	}
 }
 

@@ -12,9 +12,10 @@ const maxStatement = 2 << 20
 
 // Rows gathers rows for one table, to be written with few statements.
 type Rows struct {
-	table   string
-	columns []string
-	values  []any
+	table    string
+	columns  []string
+	values   []any
+	optional []string
 
 	key        string
 	set, added []string
@@ -29,6 +30,35 @@ func NewRows(table string, columns ...string) *Rows {
 func (r *Rows) Add(values ...any) *Rows {
 	r.values = append(r.values, values...)
 	return r
+}
+
+// Optional names columns whose default is zero, empty or NULL. One that no row
+// has another value for is left out, since a value costs time to send and parse.
+func (r *Rows) Optional(columns ...string) *Rows {
+	r.optional = columns
+	return r
+}
+
+func (r *Rows) dropUnused() {
+	width := len(r.columns)
+	used := make([]bool, width)
+	var columns []string
+	for i, column := range r.columns {
+		used[i] = !slices.Contains(r.optional, column)
+		for at := i; at < len(r.values) && !used[i]; at += width {
+			used[i] = r.values[at] != nil && r.values[at] != int64(0) && r.values[at] != ""
+		}
+		if used[i] {
+			columns = append(columns, column)
+		}
+	}
+	values := r.values[:0]
+	for at, value := range r.values {
+		if used[at%width] {
+			values = append(values, value)
+		}
+	}
+	r.columns, r.values = columns, values
 }
 
 // OrSet makes a row whose key exists overwrite the named columns instead.
@@ -51,6 +81,9 @@ func (r *Rows) OrKeep(key ...string) *Rows { return r.OrSet(strings.Join(key, ",
 // at a later statement, or from Write.
 func (tx *Tx) Insert(sets ...*Rows) error {
 	for _, r := range sets {
+		if len(r.optional) > 0 && len(r.values) > 0 {
+			r.dropUnused()
+		}
 		width := len(r.columns)
 		for values := r.values; len(values) > 0; {
 			n, bytes := fitting(values[:width*tx.db.dialect.insertRows(len(values)/width)], width)

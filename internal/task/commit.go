@@ -61,7 +61,7 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp b
 	if err != nil {
 		return err
 	}
-	tasks := store.NewRows("notification_task", recordColumns...)
+	tasks := store.NewRows("notification_task", recordColumns...).Optional(countColumns...)
 	audiences := store.NewRows("notification_audience", "task_id", "chunk", "owners")
 	for _, in := range intents {
 		key := idempotencyKey{in.task.application, in.task.key}

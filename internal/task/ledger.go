@@ -39,7 +39,7 @@ var targetColumns = []string{"task_id", "id", "channel", "owner", "indexed_owner
 func (e *Engine) newLedger(tx *store.Tx, owners []inbox.Owner) (l *ledger, err error) {
 	l = &ledger{
 		e: e, tx: tx, now: tx.Now(), items: e.inbox.NewWriter(tx),
-		targets: store.NewRows("notification_target", targetColumns...),
+		targets: store.NewRows("notification_target", targetColumns...).Optional("indexed_owner", "reason"),
 		settled: store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[5:]...),
 		queue:   store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at"),
 		moves:   map[store.ID]*Counts{}, totals: map[string]int{},
