@@ -49,9 +49,22 @@ func (d *Directory) Access(ctx context.Context, id string) (Access, error) {
 	})
 }
 
+func fromInactive(s *store.Session) string {
+	return "FROM recipient" + s.Using("recipient_inactive") + " WHERE active = 0 AND id IN "
+}
+
 // Inactive returns those of the recipients that are deactivated.
 func Inactive(s *store.Session, recipients []string) (map[string]bool, error) {
-	return among(s, "SELECT id FROM recipient"+s.Using("recipient_inactive")+" WHERE active = 0 AND id IN ", recipients)
+	return among(s, "SELECT id "+fromInactive(s), recipients)
+}
+
+// AssumeActive fails tx with store.ErrAssumption if a recipient is deactivated.
+func AssumeActive(tx *store.Tx, recipients []string) error {
+	if len(recipients) == 0 {
+		return nil
+	}
+	list, args := store.In(nil, recipients)
+	return tx.AssumeNone(fromInactive(&tx.Session)+list, args...)
 }
 
 // WithMainAccount returns those of the stations that have an active main account.

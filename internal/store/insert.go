@@ -10,6 +10,9 @@ import (
 // escaped, stays under the 16 MiB that a server accepts by default.
 const maxStatement = 2 << 20
 
+// smallValue is the bytes that a value other than a plain string counts for.
+const smallValue = 64
+
 // Rows gathers rows for one table, to be written with few statements.
 type Rows struct {
 	table    string
@@ -99,11 +102,10 @@ func (tx *Tx) Insert(sets ...*Rows) error {
 // fitting returns how many of the leading rows fit one statement, and about how
 // many bytes they hold.
 func fitting(values []any, width int) (rows, bytes int) {
-	const small = 64 // what a value other than a plain string counts for
 	for row := range slices.Chunk(values, width) {
 		for _, value := range row {
 			text, _ := value.(string)
-			bytes += max(len(text), small)
+			bytes += max(len(text), smallValue)
 		}
 		if rows++; bytes > maxStatement {
 			break

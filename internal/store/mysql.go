@@ -155,6 +155,8 @@ func (mysqlDialect) classify(err error) errorClass {
 		switch e.Number {
 		case 1062:
 			return duplicate
+		case 1690: // out of range
+			return assumption
 		case 1213, 1020: // deadlock; record changed since last read
 			return deadlock
 		case 1205, 1969, 3024, // lock wait or statement timed out

@@ -64,12 +64,16 @@ type errorClass int
 const (
 	otherError  errorClass = iota
 	duplicate              // a unique key was violated
+	assumption             // AssumeNone found a row
 	deadlock               // rolled back; running it again is safe
 	unreachable            // the database cannot serve now
 )
 
 // ErrDuplicate reports that a write met an existing unique key.
 var ErrDuplicate = errors.New("duplicate key")
+
+// ErrAssumption reports that Tx.AssumeNone was wrong.
+var ErrAssumption = errors.New("a row was assumed not to exist")
 
 // Open connects, brings the schema up to date, and refuses one that is newer
 // than this program.
@@ -135,6 +139,8 @@ func (db *DB) translate(err error) error {
 	case duplicate:
 		// The driver's text quotes the key, which is a caller's data.
 		return ErrDuplicate
+	case assumption:
+		return ErrAssumption
 	case deadlock, unreachable:
 		return &fault.Error{
 			Kind: fault.Unavailable, Code: "database_unavailable", RetryAfter: time.Second, Cause: err,

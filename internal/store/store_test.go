@@ -79,6 +79,20 @@ func TestFailedTransactionLeavesNothing(t *testing.T) {
 	})
 }
 
+func TestWrongAssumptionFailsItsTransaction(t *testing.T) {
+	testbed.EachStore(t, func(t *testing.T, s testbed.Store) {
+		db := s.Open(t, nil)
+		setUnless := func(name, absent string) error {
+			return db.Write(t.Context(), func(tx *store.Tx) error {
+				return errors.Join(tx.AssumeNone("FROM setting WHERE name = ?", absent), tx.SetSetting(name, ""))
+			})
+		}
+		require.NoError(t, setUnless("a", "b"))
+		require.ErrorIs(t, setUnless("b", "a"), store.ErrAssumption)
+		assert.Equal(t, 1, testbed.Number(t, s.SQL(t), "SELECT COUNT(*) FROM setting"))
+	})
+}
+
 func TestInsertLargerThanAPacket(t *testing.T) {
 	testbed.EachStore(t, func(t *testing.T, s testbed.Store) {
 		text := strings.Repeat("'", 1<<20) // doubled by escaping

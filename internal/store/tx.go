@@ -145,6 +145,20 @@ func (tx *Tx) Exec(query string, args ...any) (int, error) {
 	return int(n), err
 }
 
+// AssumeNone makes the transaction fail with ErrAssumption if from, a FROM clause
+// with its WHERE, finds a row. Unlike a query, it costs no round trip.
+func (tx *Tx) AssumeNone(from string, args ...any) error {
+	if !tx.db.Embedded() {
+		// The greatest integer overflows if anything is added to it.
+		return tx.hold("SELECT ~0 + COUNT(*) "+from, args, len(args)*smallValue)
+	}
+	found, err := tx.Get("SELECT 1 "+from+" LIMIT 1", args, new(int))
+	if found {
+		return ErrAssumption
+	}
+	return err
+}
+
 // ForUpdate ends a SELECT whose rows stay locked until the commit.
 func (tx *Tx) ForUpdate() string { return tx.db.dialect.locking(false) }
 

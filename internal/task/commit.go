@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
@@ -20,10 +21,16 @@ func (e *Engine) commit(intents []*intent) {
 	// to, yet may be the repeat of one that was in time.
 	now := e.db.Now()
 	lookUp := slices.ContainsFunc(intents, func(in *intent) bool { return in.task.message.ExpiresAt.Passed(now) })
-	write := func(tx *store.Tx) error { return e.write(tx, intents, now, lookUp) }
+	// Likewise nearly every recipient is active, and asking costs a round trip.
+	// After one who was not, commits ask for a while.
+	hopeful := now > store.Time(e.waryUntil.Load())
+	write := func(tx *store.Tx) error { return e.write(tx, intents, now, lookUp, hopeful) }
 	err := e.db.Write(context.Background(), write)
-	if errors.Is(err, store.ErrDuplicate) {
-		lookUp = true
+	if errors.Is(err, store.ErrAssumption) {
+		e.waryUntil.Store(int64(now.Add(time.Second)))
+	}
+	if errors.Is(err, store.ErrDuplicate) || errors.Is(err, store.ErrAssumption) {
+		lookUp, hopeful = true, false
 		err = e.db.Write(context.Background(), write)
 	}
 	if err == nil {
@@ -46,7 +53,7 @@ type idempotencyKey struct {
 	key         string
 }
 
-func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp bool) error {
+func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp, hopeful bool) error {
 	used := make(map[idempotencyKey]*record, len(intents))
 	if lookUp {
 		if err := loadUsedKeys(&tx.Session, intents, used); err != nil {
@@ -57,7 +64,7 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp b
 	for _, in := range intents {
 		owners = append(owners, in.owners...)
 	}
-	l, err := e.newLedger(tx, owners)
+	l, err := e.newLedger(tx, owners, hopeful)
 	if err != nil {
 		return err
 	}

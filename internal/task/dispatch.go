@@ -56,7 +56,7 @@ func (e *Engine) settle(tx *store.Tx, targets []queued) error {
 	for _, t := range records {
 		tasks[t.id] = t
 	}
-	l, err := e.newLedger(tx, owners)
+	l, err := e.newLedger(tx, owners, false)
 	if err != nil {
 		return err
 	}

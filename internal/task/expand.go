@@ -44,7 +44,7 @@ func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64,
 	for line := range strings.Lines(text) {
 		owners = append(owners, inbox.Owner(strings.TrimSuffix(line, "\n")))
 	}
-	l, err := e.newLedger(tx, owners)
+	l, err := e.newLedger(tx, owners, false)
 	if err != nil {
 		return chunk, false, err
 	}

@@ -36,7 +36,8 @@ type ledger struct {
 var targetColumns = []string{"task_id", "id", "channel", "owner", "indexed_owner", "status", "reason", "attempts", "item_id", "finished_at"}
 
 // newLedger reads what the directory says of the owners that may be delivered to.
-func (e *Engine) newLedger(tx *store.Tx, owners []inbox.Owner) (l *ledger, err error) {
+// A hopeful ledger takes all recipients for active, and fails tx if one is not.
+func (e *Engine) newLedger(tx *store.Tx, owners []inbox.Owner, hopeful bool) (l *ledger, err error) {
 	l = &ledger{
 		e: e, tx: tx, now: tx.Now(), items: e.inbox.NewWriter(tx),
 		targets: store.NewRows("notification_target", targetColumns...).Optional("indexed_owner", "reason"),
@@ -52,10 +53,13 @@ func (e *Engine) newLedger(tx *store.Tx, owners []inbox.Owner) (l *ledger, err e
 			recipients = append(recipients, owner.Recipient())
 		}
 	}
-	if l.inactive, err = directory.Inactive(&tx.Session, recipients); err != nil {
+	if l.staffed, err = directory.WithMainAccount(&tx.Session, stations); err != nil {
 		return nil, err
 	}
-	l.staffed, err = directory.WithMainAccount(&tx.Session, stations)
+	if hopeful {
+		return l, directory.AssumeActive(tx, recipients)
+	}
+	l.inactive, err = directory.Inactive(&tx.Session, recipients)
 	return l, err
 }
 

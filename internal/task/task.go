@@ -6,6 +6,7 @@ package task
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -27,6 +28,8 @@ type Engine struct {
 
 	accepting  *batch.Queue[*intent]
 	dispatcher *job.Poller
+	// waryUntil is the store.Time until which commits look recipients up.
+	waryUntil atomic.Int64
 
 	targets *prometheus.CounterVec
 	commits prometheus.Histogram
