@@ -28,6 +28,7 @@ var (
 
 func main() {
 	flag.Parse()
+	runtime.GOMAXPROCS(1) // a second thread of load would only spin on the server's cores
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

@@ -21,7 +21,9 @@ type Config struct {
 // Queue gathers calls and hands their items to one function.
 type Queue[T any] struct {
 	config Config
-	run    func([]T)
+	run    func(items []T, next func())
+	// turn is held from gathering a run until that run lets the next one start.
+	turn sync.Mutex
 
 	mu      sync.Mutex
 	waiting []*call[T]
@@ -38,14 +40,19 @@ type call[T any] struct {
 	done   chan error
 }
 
-// New starts a queue. run leaves each result in its item.
-func New[T any](config Config, run func([]T)) *Queue[T] {
+// New starts a queue. run leaves each result in its item. Calls keep gathering
+// until it returns or calls next, which it may do more than once.
+func New[T any](config Config, run func(items []T, next func())) *Queue[T] {
 	q := &Queue[T]{config: config, run: run}
 	q.work.L = &q.mu
 	for range config.Workers {
 		q.workers.Go(func() {
-			for calls := q.take(); calls != nil; calls = q.take() {
-				q.serve(calls)
+			for open := true; open; {
+				q.turn.Lock()
+				next := sync.OnceFunc(q.turn.Unlock)
+				calls := q.take()
+				open = calls != nil
+				q.serve(calls, next)
 			}
 		})
 	}
@@ -98,7 +105,7 @@ func (q *Queue[T]) take() []*call[T] {
 	return calls
 }
 
-func (q *Queue[T]) serve(calls []*call[T]) {
+func (q *Queue[T]) serve(calls []*call[T], next func()) {
 	items := make([]T, 0, len(calls))
 	served := calls[:0]
 	stale := time.Now().Add(-q.config.Timeout)
@@ -111,8 +118,9 @@ func (q *Queue[T]) serve(calls []*call[T]) {
 		served = append(served, c)
 	}
 	if len(served) > 0 {
-		q.run(items)
+		q.run(items, next)
 	}
+	next()
 	for _, c := range served {
 		c.done <- nil
 	}

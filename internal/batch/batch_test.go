@@ -15,7 +15,7 @@ func TestCallsGatherBehindARunWithinBounds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var runs [][]int
 		proceed := make(chan struct{})
-		q := New(Config{Workers: 1, MaxRun: 2, MaxWait: 4, Timeout: time.Minute}, func(items []int) {
+		q := New(Config{Workers: 1, MaxRun: 2, MaxWait: 4, Timeout: time.Minute}, func(items []int, _ func()) {
 			runs = append(runs, items)
 			<-proceed
 		})

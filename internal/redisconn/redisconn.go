@@ -90,7 +90,8 @@ func (c *Conn) Do(commands ...redis.Cmder) bool {
 	return true
 }
 
-func (c *Conn) pipeline(commands []redis.Cmder) {
+func (c *Conn) pipeline(commands []redis.Cmder, next func()) {
+	next()
 	err := c.down.Load()
 	if err == nil {
 		pipe := c.client.Pipeline()

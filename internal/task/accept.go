@@ -18,6 +18,8 @@ const (
 	// maxCommit bounds one shared transaction, in rows or in rowBytes of text.
 	maxCommit = 2000
 	rowBytes  = 2048
+	// largeCommit is the number of sends that make a commit's own cost negligible.
+	largeCommit = 90
 )
 
 // Send is a request under an optional idempotency key.

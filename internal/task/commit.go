@@ -14,7 +14,13 @@ import (
 )
 
 // commit stores the sends that gathered, and leaves each one's result with it.
-func (e *Engine) commit(intents []*intent) {
+// next lets the following commit start.
+func (e *Engine) commit(intents []*intent, next func()) {
+	// Two small commits side by side cost more than one of both. A large one
+	// gains nothing from growing, and a server can use another core.
+	if len(intents) > largeCommit {
+		next()
+	}
 	e.commits.Observe(float64(len(intents)))
 	// Nearly every key is new, so keys are looked up only after the unique index
 	// has objected. A send that has expired inserts nothing that it could object
@@ -24,7 +30,10 @@ func (e *Engine) commit(intents []*intent) {
 	// Likewise nearly every recipient is active, and asking costs a round trip.
 	// After one who was not, commits ask for a while.
 	hopeful := now > store.Time(e.waryUntil.Load())
-	write := func(tx *store.Tx) error { return e.write(tx, intents, now, lookUp, hopeful) }
+	write := func(tx *store.Tx) error {
+		tx.After(func(bool) { next() })
+		return e.write(tx, intents, now, lookUp, hopeful)
+	}
 	err := e.db.Write(context.Background(), write)
 	if errors.Is(err, store.ErrAssumption) {
 		e.waryUntil.Store(int64(now.Add(time.Second)))
@@ -39,8 +48,8 @@ func (e *Engine) commit(intents []*intent) {
 	if len(intents) > 1 && !fault.Is(err, fault.Unavailable) {
 		// One send spoiled it, or another node keeps taking keys first.
 		half := len(intents) / 2
-		e.commit(intents[:half])
-		e.commit(intents[half:])
+		e.commit(intents[:half], next)
+		e.commit(intents[half:], next)
 		return
 	}
 	for _, in := range intents {

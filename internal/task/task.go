@@ -47,7 +47,7 @@ func New(db *store.DB, in *inbox.Inbox, jobs *job.Runner, master secret.Master, 
 			Buckets: prometheus.ExponentialBuckets(1, 4, 6),
 		}),
 	}
-	workers := 2 // one prepares its commit while the server works on the other's
+	workers := 2 // one commits while the other waits for Redis
 	if db.Embedded() {
 		workers = 1
 	}
