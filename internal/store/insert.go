@@ -116,7 +116,7 @@ func fitting(values []any, width int) (rows, bytes int) {
 
 func (r *Rows) statement(d dialect, n int) string {
 	row := marks(len(r.columns))
-	statement := "INSERT INTO " + r.table + " (" + strings.Join(r.columns, ",") + ") VALUES " + strings.Repeat(row+",", n-1) + row
+	statement := d.insertInto() + r.table + " (" + strings.Join(r.columns, ",") + ") VALUES " + strings.Repeat(row+",", n-1) + row
 	if r.key == "" {
 		return statement
 	}

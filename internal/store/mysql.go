@@ -181,6 +181,8 @@ func (mysqlDialect) classify(err error) errorClass {
 
 func (mysqlDialect) insertRows(remaining int) int { return remaining }
 
+func (mysqlDialect) insertInto() string { return "INSERT INTO " }
+
 func (mysqlDialect) upsert(_, assignments string) string {
 	return " ON DUPLICATE KEY UPDATE " + assignments
 }

@@ -101,6 +101,10 @@ func (sqliteDialect) insertRows(remaining int) int {
 	return min(64, 1<<(bits.Len(uint(remaining))-1))
 }
 
+// insertInto spares SQLite a copy of each page for undoing a failed statement:
+// the whole transaction is rolled back anyway.
+func (sqliteDialect) insertInto() string { return "INSERT OR FAIL INTO " }
+
 func (sqliteDialect) upsert(key, assignments string) string {
 	return " ON CONFLICT (" + key + ") DO UPDATE SET " + assignments
 }

@@ -51,6 +51,7 @@ type dialect interface {
 	classify(err error) errorClass
 	// insertRows says how many of the remaining rows the next INSERT takes.
 	insertRows(remaining int) int
+	insertInto() string
 	upsert(key, assignments string) string
 	inserted(column string) string
 	locking(skipLocked bool) string
