@@ -22,7 +22,9 @@ import (
 // FileName is the embedded database's name inside the data folder.
 const FileName = "notifyhub.db"
 
-var writerOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)" +
+// A send changes a few bytes on each of several pages, which the log holds whole,
+// so pages are half the usual size.
+var writerOptions = "_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=page_size(2048)&_pragma=synchronous(FULL)" +
 	fmt.Sprintf("&_pragma=cache_size(-32768)&_pragma=temp_store(MEMORY)&_pragma=wal_autocheckpoint(%d)&_pragma=journal_size_limit(%d)", logPages, logBytes)
 
 const readerOptions = "_pragma=busy_timeout(5000)&_pragma=query_only(1)&_pragma=cache_size(-8192)&_pragma=temp_store(MEMORY)"
@@ -60,7 +62,13 @@ func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
 		return nil, errors.Join(err, lock.Unlock())
 	}
 	// The lock on the data folder is all that a migration needs.
-	db.migrating = func(_ context.Context, f func(*sql.DB) error) error { return f(db.writer) }
+	db.migrating = func(ctx context.Context, f func(*sql.DB) error) error {
+		// This fixes the page size, so it has to follow the options.
+		if _, err := db.writer.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+			return err
+		}
+		return f(db.writer)
+	}
 	return gormsqlite.New(gormsqlite.Config{Conn: db.reader}), nil
 }
 

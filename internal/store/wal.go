@@ -10,7 +10,7 @@ const (
 	// SQLite folds its log into the database every logPages pages. Seldom is
 	// better: writers wait meanwhile, and a page that many commits changed is
 	// copied once.
-	logPages = 48_000
+	logPages = 96_000
 	// logBytes is what the file is cut back to then; a little more than logPages take.
 	logBytes = 208 << 20
 	// logExcess is how far past that it grows before readers are waited for.
