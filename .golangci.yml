@@ -57,9 +57,10 @@ linters:
             - pkg: github.com/go-sql-driver/mysql
             - pkg: modernc.org/sqlite
         testbed:
-          files: ["!$test", "!**/bench/*.go", "!**/internal/testbed/**"]
+          files: ["!$test", "!**/bench/*.go", "!**/internal/testbed/**", "!**/internal/simulator/**", "!**/channeltest/*.go"]
           deny:
             - pkg: github.com/notifyhub/notifyhub/internal/testbed
+            - pkg: github.com/notifyhub/notifyhub/internal/simulator
         tasks:
           files: ["**/internal/task/*.go"]
           deny:

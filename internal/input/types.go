@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -74,18 +75,12 @@ type Object string
 // UnmarshalJSONFrom accepts an object, null, or the [] that PHP writes for an
 // empty map.
 func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	value, err := dec.ReadValue()
-	if err != nil {
+	switch text, err := readCompact(dec); {
+	case err != nil:
 		return err
-	}
-	value = value.Clone()
-	if err := value.Compact(); err != nil {
-		return err
-	}
-	switch text := string(value); {
 	case text == "null", text == "[]", text == "{}":
 		*o = ""
-	case value.Kind() == '{':
+	case text[0] == '{':
 		*o = Object(text)
 	default:
 		return errWrongType
@@ -125,4 +120,31 @@ func (o Object) Canonical() (Object, error) {
 	value := jsontext.Value(o)
 	err := value.Format(jsontext.ReorderRawObjects(true))
 	return Object(value), err
+}
+
+// Value is any JSON of a caller's, kept as compact text. The empty Value means none.
+type Value string
+
+// UnmarshalJSONFrom takes null for none.
+func (v *Value) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	text, err := readCompact(dec)
+	if *v = Value(text); text == "null" {
+		*v = ""
+	}
+	return err
+}
+
+// MarshalJSONTo writes the value as it was received.
+func (v Value) MarshalJSONTo(enc *jsontext.Encoder) error {
+	return enc.WriteValue(jsontext.Value(cmp.Or(v, "null")))
+}
+
+func readCompact(dec *jsontext.Decoder) (string, error) {
+	value, err := dec.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	value = value.Clone()
+	err = value.Compact()
+	return string(value), err
 }

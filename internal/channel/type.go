@@ -1,0 +1,109 @@
+package channel
+
+import (
+	"errors"
+	"net/url"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
+)
+
+// Env is what an adapter is given besides its own settings.
+type Env struct {
+	// Name is the provider's, by which requests name its templates.
+	Name string
+	// Concurrency is the most Sends at once.
+	Concurrency int
+	Files       Files
+}
+
+// Type is a kind of provider.
+type Type struct {
+	Name  string
+	Codes Codes
+	open  func(Env, []byte) (Opened, error)
+}
+
+// Opened is a provider whose settings have been read.
+type Opened struct {
+	Sender Sender
+	// Public is the settings without their secrets, which are in Secrets.
+	Public  input.Object
+	Secrets []string
+}
+
+// NewType describes a type whose settings decode into S. open checks them and
+// does no I/O; its faults name fields without the "settings." before them.
+func NewType[S any](name string, codes Codes, open func(Env, S) (Sender, error)) Type {
+	return Type{Name: name, Codes: codes, open: func(env Env, text []byte) (o Opened, err error) {
+		var settings S
+		if err := input.Decode(text, &settings); err != nil {
+			return o, err
+		}
+		public, err := json.Marshal(&settings, json.Deterministic(true), json.WithMarshalers(o.hiding()))
+		if err != nil {
+			return o, err
+		}
+		o.Public = input.Object(public)
+		o.Sender, err = open(env, settings)
+		return o, err
+	}}
+}
+
+// Open returns a sender for settings, or a fault that names the setting to mend.
+func (t Type) Open(env Env, settings input.Object) (Opened, error) {
+	if settings == "" {
+		settings = "{}"
+	}
+	opened, err := t.open(env, []byte(settings))
+	if f, ok := errors.AsType[*fault.Error](err); ok {
+		f.Field = "settings." + f.Field
+	}
+	return opened, err
+}
+
+// Explain returns what a code means, if that is known.
+func (t Type) Explain(code string) (Cause, bool) {
+	if cause, known := t.Codes[code]; known {
+		return cause, true
+	}
+	cause, known := Common[code]
+	return cause, known
+}
+
+// Secret is a setting that is never shown. Its field must be tagged omitempty.
+type Secret string
+
+// URL is a setting that is shown without its user, password and query.
+type URL string
+
+// hiding writes settings without their secrets, and gathers those.
+func (o *Opened) hiding() *json.Marshalers {
+	return json.JoinMarshalers(
+		json.MarshalToFunc(func(enc *jsontext.Encoder, s Secret) error {
+			o.Secrets = append(o.Secrets, string(s))
+			return enc.WriteToken(jsontext.String(""))
+		}),
+		json.MarshalToFunc(func(enc *jsontext.Encoder, s URL) error {
+			u, err := url.Parse(string(s))
+			if err != nil {
+				u = new(url.URL)
+			}
+			password, _ := u.User.Password()
+			o.Secrets = append(o.Secrets, password, u.RawQuery)
+			for _, values := range u.Query() {
+				o.Secrets = append(o.Secrets, values...)
+			}
+			u.User, u.RawQuery, u.Fragment = nil, "", ""
+			return enc.WriteToken(jsontext.String(u.String()))
+		}),
+	)
+}
+
+// ChinaTime is the zone of the times that Chinese providers give without one, and
+// of their days.
+var ChinaTime = time.FixedZone("UTC+8", 8*3600)
