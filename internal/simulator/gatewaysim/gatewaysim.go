@@ -23,7 +23,7 @@ import (
 
 const (
 	// Token is the bearer token that calls must carry.
-	Token = "hush-gateway-token" //nolint:gosec // of a simulator
+	Token = "hush-gateway-token"
 	// TooSoon is the code for a scenario that went to the same receiver a moment ago.
 	TooSoon = "-298402"
 
@@ -50,7 +50,7 @@ func Start() *Simulator {
 	s := &Simulator{last: map[[2]string]time.Time{}}
 	mux := http.NewServeMux()
 	mux.Handle("POST /sms/send", s.Sending(s.send))
-	s.Server.Start(mux)
+	s.Start(mux)
 	return s
 }
 

@@ -62,7 +62,7 @@ func Start() *Simulator {
 		s.batchCalls.Add(1)
 		batch(w, r)
 	})
-	s.Server.Start(mux)
+	s.Start(mux)
 	return s
 }
 

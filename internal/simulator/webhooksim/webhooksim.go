@@ -23,7 +23,7 @@ import (
 )
 
 // Secret is the one that calls must be signed with.
-const Secret = "whsec_hushhushhushhushhushhushhushhush"
+const Secret = "whsec_hushhushhushhushhushhushhushhush" //nolint:gosec // of a simulator
 
 const tolerance = 5 * time.Minute
 
@@ -50,7 +50,7 @@ func Start() *Simulator {
 	s.key, _ = base64.StdEncoding.DecodeString(strings.TrimPrefix(Secret, "whsec_"))
 	s.SetHook(nil)
 	stalling := s.Sending(s.receive)
-	s.Server.Start(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.Start(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.Fault() == simulator.Garbage {
 			s.babble(w, r)
 		} else {
