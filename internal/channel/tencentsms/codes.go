@@ -32,6 +32,7 @@ const (
 	unsupported  = "UnsupportedOperation."
 )
 
+// codes has the misspellings of older revisions too.
 var codes = channel.Codes{
 	codeBatchRefused: channel.Explain(channel.Retry,
 		"Tencent refused a whole call because of one of its numbers, and did not say which.", "Replay the targets one at a time to find the number.",
@@ -56,7 +57,7 @@ var codes = channel.Codes{
 	Add(channel.QuotaSpent, limit+"AppDailyLimit", limit+"AppMainlandChinaDailyLimit").
 	Add(channel.BadAddress, codeBadNumber).
 	Add(channel.OptedOut, codeBlacklisted).
-	Add(sms.WrongDestination, limit+"AppCountryOrRegionInBlacklist", unsupported+"UnsupportedRegion", unsupported+"UnsuportedRegion", //nolint:misspell // as Tencent once had it
+	Add(sms.WrongDestination, limit+"AppCountryOrRegionInBlacklist", unsupported+"UnsupportedRegion", unsupported+"UnsuportedRegion",
 		unsupported+"ChineseMainlandTemplateToGlobalPhone", unsupported+"GlobalTemplateToChineseMainlandPhone").
 	Add(channel.BadContent.As(channel.Unfit), unsupported+"ContainDomesticAndInternationalPhoneNumber", limit+"PhoneNumberCountLimit",
 		"MissingParameter.EmptyPhoneNumberSet", failed+"JsonParseFail", failed+"FailResolvePacket").
@@ -65,7 +66,7 @@ var codes = channel.Codes{
 	Add(sms.BadValue, invalid+"ContentLengthLimit", invalid+"TemplateParameterLengthLimit", invalid+"ProhibitedUseUrlInTemplateParameter").
 	Add(channel.BadTemplate, failed+"TemplateIncorrectOrUnapproved", failed+"TemplateUnapprovedOrNotExist").
 	Add(sms.BadSign, failed+"SignatureIncorrectOrUnapproved").
-	Add(channel.NoBalance, failed+"InsufficientBalanceInSmsPackage", unauthorized+"ServiceSuspendDueToArrears", unauthorized+"SerivceSuspendDueToArrears"). //nolint:misspell // as above
+	Add(channel.NoBalance, failed+"InsufficientBalanceInSmsPackage", unauthorized+"ServiceSuspendDueToArrears", unauthorized+"SerivceSuspendDueToArrears").
 	Add(channel.NotPermitted, codeKeyDenied, codeRequestDenied, unauthorized+"SdkAppIdIsDisabled").
 	Add(channel.AddressNotAllowed, unauthorized+"RequestIpNotInWhitelist").
 	Add(channel.BadSettings, unauthorized+"SmsSdkAppIdVerifyFail", invalid+"SdkAppIdNotExist", "UnsupportedRegion", "UnsuportedRegion", internal+"RestApiInterfaceNotExist").

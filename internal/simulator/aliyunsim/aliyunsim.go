@@ -25,7 +25,7 @@ const (
 	CarrierCode = "MOBILE_NOT_ON_SERVICE"
 
 	keyID    = "LTAIsimulated"
-	secret   = "hush-aliyun-key"
+	secret   = "hush-aliyun-key" //nolint:gosec // opens nothing but this simulator
 	signName = "配件中心"
 	stranger = "+8610000000000"
 )

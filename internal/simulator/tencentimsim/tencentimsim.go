@@ -20,7 +20,7 @@ import (
 const (
 	appID    = 1400000001
 	admin    = "administrator"
-	secret   = "hush-tencent-im-key"
+	secret   = "hush-tencent-im-key" //nolint:gosec // opens nothing but this simulator
 	stranger = "ghost"
 )
 

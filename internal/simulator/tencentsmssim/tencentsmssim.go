@@ -25,7 +25,7 @@ const (
 	CarrierCode = "MX:0003"
 
 	keyID    = "AKIDsimulated"
-	secret   = "hush-tencent-key"
+	secret   = "hush-tencent-key" //nolint:gosec // opens nothing but this simulator
 	appID    = "1400000001"
 	signName = "配件中心"
 )
