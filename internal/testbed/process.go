@@ -1,6 +1,6 @@
 // Package testbed runs what tests and benchmarks need around the product:
-// throwaway database and Redis servers, the real binary, and a client. Everything
-// listens on a free loopback port and keeps its files in a temporary folder.
+// throwaway database, Redis and RabbitMQ servers, the real binary, and a client.
+// Everything listens on a free loopback port and keeps its files in a temporary folder.
 package testbed
 
 import (

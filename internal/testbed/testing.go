@@ -18,11 +18,12 @@ import (
 // nothing, so it is long enough for the slowest machine.
 const Patience = 90 * time.Second
 
-// The tests of one package share a MySQL and a Redis, started on first use.
+// The tests of one package share one server of each kind, started on first use.
 var (
-	sharedMySQL = sync.OnceValues(func() (*MySQL, error) { return started(StartMySQL()) })
-	sharedRedis = sync.OnceValues(func() (*Redis, error) { return started(StartRedis()) })
-	toRemove    sync.Map
+	sharedMySQL    = sync.OnceValues(func() (*MySQL, error) { return started(StartMySQL()) })
+	sharedRedis    = sync.OnceValues(func() (*Redis, error) { return started(StartRedis()) })
+	sharedRabbitMQ = sync.OnceValues(func() (*RabbitMQ, error) { return started(StartRabbitMQ()) })
+	toRemove       sync.Map
 )
 
 func started[S interface{ Remove() }](server S, err error) (S, error) {
@@ -51,6 +52,23 @@ func Need(t *testing.T, err error) {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
+}
+
+// SharedRabbitMQ returns the package's broker, which a test must leave running.
+func SharedRabbitMQ(t *testing.T) *RabbitMQ {
+	t.Helper()
+	server, err := sharedRabbitMQ()
+	Need(t, err)
+	return server
+}
+
+// OwnRabbitMQ returns a broker that the test may stop.
+func OwnRabbitMQ(t *testing.T, options ...string) *RabbitMQ {
+	t.Helper()
+	server, err := StartRabbitMQ(options...)
+	Need(t, err)
+	t.Cleanup(server.Remove)
+	return server
 }
 
 // Store is an empty place for a deployment's data.

@@ -12,4 +12,7 @@ func main() {
 	if err := testbed.Missing(); err != nil {
 		fmt.Printf("\nThe cluster tests (MySQL and Redis) did NOT run, only those on SQLite:\n%v\n", err)
 	}
+	if err := testbed.MissingRabbitMQ(); err != nil {
+		fmt.Printf("\nThe tests that need RabbitMQ did NOT run:\n%v\n", err)
+	}
 }
