@@ -30,6 +30,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Data, "data", o.Data, "folder of the embedded database")
 	flags.StringVar(&o.DatabaseURL, "database-url", "", "mysql://user:password@host:3306/database, to run as a cluster")
 	flags.StringVar(&o.RedisURL, "redis-url", "", "redis://host:6379/0; a cluster needs it")
+	flags.StringVar(&o.Providers, "providers", "", "JSON file of providers to create or replace at start")
 	flags.DurationVar(&o.Lease, "lease", o.Lease, "how long a silent node keeps its work")
 	flags.StringVar(&o.PhoneRegion, "phone-region", o.PhoneRegion, "country of phone numbers that name none")
 	flags.DurationVar(&o.StreamHeartbeat, "stream-heartbeat", o.StreamHeartbeat, "time between the comments that keep a stream open")

@@ -21,14 +21,18 @@ func TestEveryRouteInOpenAPIGuardsItself(t *testing.T) {
 		require.NoError(t, h.With("").Call("GET /openapi.json", nil, &document))
 		require.Greater(t, len(document.Paths), 25)
 		keys := map[string]testbed.Actor{}
-		for _, scope := range []string{"send", "inbox_tokens", "directory", "ops"} {
+		for _, scope := range []string{"send", "inbox_tokens", "directory", "ops", "replay"} {
 			keys[scope] = h.application(scope, scope)
 		}
 		for path, operations := range document.Paths {
 			for method, operation := range operations {
-				route := strings.ToUpper(method) + " " + strings.ReplaceAll(path, "{id}", "1")
+				route := strings.ToUpper(method) + " " + strings.NewReplacer("{id}", "1", "{name}", "1").Replace(path)
 				if !strings.HasPrefix(path, "/v1/") {
 					h.With("").OK(route, nil)
+					continue
+				}
+				if strings.HasPrefix(path, "/v1/receipts/") { // the provider's own proof is its credential
+					h.Refused(401, "invalid_token", route, nil)
 					continue
 				}
 				require.NotEmpty(t, operation.Security, route)

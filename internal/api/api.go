@@ -17,10 +17,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/time/rate"
 
+	"github.com/notifyhub/notifyhub/internal/alert"
 	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/file"
 	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
@@ -35,6 +38,9 @@ type Config struct {
 	Directory *directory.Directory
 	Inbox     *inbox.Inbox
 	Tasks     *task.Engine
+	Providers *provider.Pool
+	Files     *file.Files
+	Alerts    *alert.Alerts
 	Metrics   *prometheus.Registry
 	Log       *slog.Logger
 
@@ -91,6 +97,12 @@ func New(c Config) *API {
 	a.streamRoute()
 	a.directoryRoutes()
 	a.keyRoutes()
+	a.providerRoutes()
+	a.receiptRoutes()
+	a.fileRoutes()
+	a.failureRoutes()
+	a.replayRoutes()
+	a.watchRoutes()
 	return a
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net/http"
@@ -26,12 +27,17 @@ type decoder interface{ decode(data []byte) }
 
 func (b *body[T]) decode(data []byte) { b.err = input.Decode(data, &b.value) }
 
-// optional returns the value of a body that may be absent.
-func (b *body[T]) optional() (value T, err error) {
-	if b == nil {
-		return value, nil
+// with answers with what f makes of a body, unless that could not be decoded.
+func with[T, R any](b body[T], f func(T) (R, error)) (*reply[R], error) {
+	if b.err != nil {
+		return nil, b.err
 	}
-	return b.value, b.err
+	return answer(f(b.value))
+}
+
+// withOptional gives f the zero value for a body that is absent.
+func withOptional[T, R any](b *body[T], f func(T) (R, error)) (*reply[R], error) {
+	return with(*cmp.Or(b, new(body[T])), f)
 }
 
 // Schema implements huma.SchemaProvider.

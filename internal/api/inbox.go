@@ -11,10 +11,7 @@ import (
 func (a *API) inboxRoutes() {
 	handle(a, route{"POST /v1/inbox-tokens", "createInboxToken", "Make a token for a recipient's inbox", keyWith(auth.ScopeInboxTokens)},
 		func(_ call, in *struct{ Body body[auth.TokenRequest] }) (*reply[auth.Token], error) {
-			if in.Body.err != nil {
-				return nil, in.Body.err
-			}
-			return answer(a.c.Tokens.Issue(in.Body.value))
+			return with(in.Body, a.c.Tokens.Issue)
 		})
 	handle(a, route{"POST /v1/recipients/{id}/recount", "recount", "Count a recipient's unread items afresh", keyWith(auth.ScopeOps)},
 		func(c call, in *ByID) (*reply[inbox.Recount], error) { return answer(a.c.Inbox.Recount(c, in.ID)) })
@@ -59,11 +56,9 @@ type inboxInput struct {
 }
 
 func (a *API) listInbox(c call, filter inbox.Filter, paging Paging) (*reply[inbox.List], error) {
-	before, err := paging.cursorID(store.LastID)
-	if err != nil {
-		return nil, err
-	}
-	return answer(a.c.Inbox.List(c, c.user.Recipient, filter, before, paging.Limit))
+	return newestFirst(paging, func(before store.ID) (inbox.List, error) {
+		return a.c.Inbox.List(c, c.user.Recipient, filter, before, paging.Limit)
+	})
 }
 
 func (a *API) changeItem(change inbox.Change) func(call, *ByID) (*reply[inbox.Item], error) {
@@ -81,11 +76,9 @@ type Changed struct {
 
 func changeSpan(change func(context.Context, string, inbox.Span) (int, error)) func(call, *spanInput) (*reply[Changed], error) {
 	return func(c call, in *spanInput) (*reply[Changed], error) {
-		span, err := in.Body.optional()
-		if err != nil {
-			return nil, err
-		}
-		n, err := change(c, c.user.Recipient, span)
-		return answer(Changed{n}, err)
+		return withOptional(in.Body, func(span inbox.Span) (Changed, error) {
+			n, err := change(c, c.user.Recipient, span)
+			return Changed{n}, err
+		})
 	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func (a *API) notificationRoutes() {
-	sender, watcher := keyWith(auth.ScopeSend), keyWith(auth.ScopeSend, auth.ScopeOps)
+	sender, watcher := keyWith(auth.ScopeSend), keyWith(auth.ScopeSend, auth.ScopeOps, auth.ScopeReplay)
 	accepted := status(http.StatusAccepted)
 
 	handle(a, route{"POST /v1/notifications", "send", "Send a notification", sender}, a.send, accepted, largeBody)
@@ -59,7 +59,7 @@ func (a *API) send(c call, in *sendInput) (*sendOutput, error) {
 		return nil, err
 	}
 	send.Key = cmp.Or(send.Key, in.Key)
-	result := a.c.Tasks.Accept(c.key.Application, send)[0]
+	result := a.c.Tasks.Accept(c.key, send)[0]
 	out := &sendOutput{Body: result.Receipt}
 	if result.Replayed {
 		out.Replayed = &result.Replayed
@@ -107,7 +107,7 @@ func (a *API) sendBatch(c call, in *sendBatchInput) (*reply[BatchReply[SendResul
 		}
 	}
 	results := make([]task.Result, len(items))
-	for i, result := range a.c.Tasks.Accept(c.key.Application, sends...) {
+	for i, result := range a.c.Tasks.Accept(c.key, sends...) {
 		results[places[i]], items[places[i]].err = result, result.Err
 	}
 	// An outage that let nothing through is the whole call's answer.

@@ -1,16 +1,19 @@
 package api
 
 import (
+	"path"
 	"reflect"
 	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/alert"
+	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/input"
+	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 )
@@ -19,17 +22,21 @@ import (
 func init() { huma.DefaultArrayNullable = false }
 
 func openAPIConfig(version string) huma.Config {
-	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	alias[store.ID, string](schemas)
 	alias[store.Time, time.Time](schemas)
 	alias[input.ID, callersID](schemas)
 	alias[input.Object, map[string]any](schemas)
-	alias[auth.Scope, enum[auth.Scope]](schemas)
+	alias[input.Value, anyJSON](schemas)
+	alias[input.Duration, string](schemas)
+	alias[alert.Severity, enum[alert.Severity]](schemas)
+	alias[provider.Pause, enum[provider.Pause]](schemas)
+	alias[task.ReplayStatus, enum[task.ReplayStatus]](schemas)
 	alias[directory.Role, enum[directory.Role]](schemas)
 	alias[inbox.Format, enum[inbox.Format]](schemas)
 	alias[inbox.Level, enum[inbox.Level]](schemas)
 	alias[inbox.Status, enum[inbox.Status]](schemas)
-	alias[task.Channel, enum[task.Channel]](schemas)
+	alias[channel.Name, enum[channel.Name]](schemas)
 	alias[task.Priority, enum[task.Priority]](schemas)
 	alias[task.State, enum[task.State]](schemas)
 	alias[task.Status, enum[task.Status]](schemas)
@@ -49,10 +56,32 @@ func openAPIConfig(version string) huma.Config {
 	}
 }
 
+// schemaName tells apart the types whose names are clear only beside their package's.
+func schemaName(t reflect.Type, hint string) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	name := huma.DefaultSchemaNamer(t, hint)
+	switch path.Base(t.PkgPath()) + "." + name {
+	case "provider.Definition", "provider.State", "provider.View":
+		return "Provider" + name
+	case "alert.Settings", "alert.Route":
+		return "Alert" + name
+	case "audit.Entry", "audit.Note":
+		return "Audit" + name
+	}
+	return name
+}
+
 // alias documents T as the type that its JSON looks like.
 func alias[T, As any](r huma.Registry) {
 	r.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[As]())
 }
+
+type anyJSON string
+
+// Schema implements huma.SchemaProvider.
+func (anyJSON) Schema(huma.Registry) *huma.Schema { return &huma.Schema{} }
 
 type callersID string
 
@@ -68,8 +97,8 @@ type enum[T ~string] string
 func (enum[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
 	for _, list := range []any{
-		auth.Scopes(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
-		task.Channels(), task.Priorities(), task.States(), task.Statuses(),
+		alert.Severities(), provider.Pauses(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
+		channel.Names(), task.ReplayStatuses(), task.Priorities(), task.States(), task.Statuses(),
 	} {
 		values, _ := list.([]T)
 		for _, value := range values {

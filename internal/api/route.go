@@ -44,6 +44,7 @@ func keyWith(scopes ...auth.Scope) access { return access{scopes: scopes} }
 // call is a request's context, with whoever made it.
 type call struct {
 	context.Context //nolint:containedctx // It is the context, with typed values.
+	request         *http.Request
 	key             *auth.Caller
 	user            auth.User
 }
@@ -59,12 +60,7 @@ func (c call) Value(key any) any {
 }
 
 // sees returns the application whose tasks the caller may look at.
-func (c call) sees() int64 {
-	if c.key.Can(auth.ScopeOps) {
-		return task.AnyApplication
-	}
-	return c.key.Application
-}
+func (c call) sees() int64 { return task.Sees(c.key) }
 
 // reply is an answer that is only a body.
 type reply[T any] struct{ Body T }
@@ -130,7 +126,7 @@ func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 }
 
 func (a *API) authorise(g *gin.Context, need access) (c call, err error) {
-	c.Context = g.Request.Context()
+	c.Context, c.request = g.Request.Context(), g.Request
 	scheme, credential, _ := strings.Cut(g.GetHeader("Authorization"), " ")
 	if credential = strings.TrimSpace(credential); !strings.EqualFold(scheme, "Bearer") {
 		credential = ""
@@ -158,9 +154,11 @@ func checkRequest(g *gin.Context, op *huma.Operation) error {
 	if g.Request.ContentLength > op.MaxBodyBytes {
 		return tooLarge(op.MaxBodyBytes)
 	}
-	// Every body is JSON, whatever curl -d calls it. Credentials travel in a
-	// header, so a form on another site gains nothing by this.
-	delete(g.Request.Header, "Content-Type")
+	// JSON is JSON, whatever curl -d calls it. Credentials travel in a header, so a
+	// form on another site gains nothing by this.
+	if op.RequestBody.Content["application/json"] != nil {
+		delete(g.Request.Header, "Content-Type")
+	}
 	return nil
 }
 
@@ -199,6 +197,15 @@ func (p Paging) cursorID(first store.ID) (store.ID, error) {
 		return id, nil
 	}
 	return 0, store.BadCursor()
+}
+
+// newestFirst answers with the page of a list that lies below the cursor's id.
+func newestFirst[R any](p Paging, page func(before store.ID) (R, error)) (*reply[R], error) {
+	before, err := p.cursorID(store.LastID)
+	if err != nil {
+		return nil, err
+	}
+	return answer(page(before))
 }
 
 var noContent = status(http.StatusNoContent)

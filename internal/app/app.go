@@ -17,14 +17,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/notifyhub/notifyhub/internal/alert"
 	"github.com/notifyhub/notifyhub/internal/api"
 	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/cache"
 	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/file"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/redisconn"
+	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 )
@@ -82,10 +86,6 @@ func (a *App) open(ctx context.Context, s Settings) (err error) {
 	if err != nil {
 		return Wrong("SECRET", err)
 	}
-	box, err := master.Box("inbox content")
-	if err != nil {
-		return err
-	}
 	if a.Keys, err = auth.NewKeys(ctx, db, s.AdminKey); err != nil {
 		return err
 	}
@@ -94,22 +94,44 @@ func (a *App) open(ctx context.Context, s Settings) (err error) {
 		a.Tokens = auth.NewTokens([]byte(s.InboxSecret), db.Now)
 	}
 
+	return a.assemble(ctx, s, db, redis, master)
+}
+
+// assemble makes the services, each from those before it.
+func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *redisconn.Conn, master secret.Master) error {
 	var values *cache.Cache
 	if redis == nil {
 		values = cache.NewLocal(db)
 	} else {
 		values = cache.NewRedis(db, redis)
 	}
-	jobs := job.NewRunner(db, s.Lease, s.Log)
+	jobs, limiter := job.NewRunner(db, s.Lease, s.Log), ratelimit.New(redis, time.Now)
 	metrics := newMetrics(values, jobs)
 	people := directory.New(db, values, s.PhoneRegion)
-	inboxes := inbox.New(db, values, people, box, metrics, s.Log)
-	tasks := task.New(db, inboxes, jobs, master, metrics, s.Log)
+	inboxes := inbox.New(db, values, people, master.Box("inbox content"), metrics, s.Log)
+	files := file.New(db, master.Box("file"))
+
+	providers, err := provider.Open(ctx, db, master.Box("provider"), providerTypes, files, s.Log)
+	if err != nil {
+		return err
+	}
+	a.closers = append(a.closers, func() error { providers.Close(); return nil })
+	if s.Providers != "" {
+		if err := providers.PutFile(ctx, s.Providers); err != nil {
+			return Wrong("PROVIDERS", err)
+		}
+	}
+	tasks := task.New(task.Config{
+		DB: db, Directory: people, Inbox: inboxes, Providers: providers, Files: files, Jobs: jobs, Limiter: limiter,
+		Master: master, Lease: s.Lease, Metrics: metrics, Log: s.Log,
+	})
 	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
-	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, tasks.Run, inboxes.Run}
+	alerts := alert.New(db, tasks, providers, s.Log)
+
+	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run}
 	a.api = api.New(api.Config{
-		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: ratelimit.New(redis, time.Now),
-		Directory: people, Inbox: inboxes, Tasks: tasks, Metrics: metrics, Log: s.Log,
+		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: limiter, Metrics: metrics, Log: s.Log,
+		Directory: people, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts,
 		Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 	})
 	return nil

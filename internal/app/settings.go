@@ -18,6 +18,7 @@ type Settings struct {
 	Data        string
 	DatabaseURL string
 	RedisURL    string
+	Providers   string // a file
 
 	Secret      string
 	InboxSecret string

@@ -45,7 +45,7 @@ func NewKeys(ctx context.Context, db *store.DB, adminKey string) (*Keys, error) 
 	}
 	k.admin, k.adminHash = &Caller{Scopes: []Scope{ScopeAdmin}}, sha256.Sum256([]byte(adminKey))
 	return k, db.Write(ctx, func(tx *store.Tx) (err error) {
-		if k.admin.Application, err = applicationID(tx, AdminApplication); err != nil {
+		if k.admin.Application, err = ApplicationID(tx, AdminApplication); err != nil {
 			return err
 		}
 		// A later start without this key must not print a new one into a log.

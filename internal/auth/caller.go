@@ -4,8 +4,10 @@ package auth
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -18,12 +20,17 @@ const (
 	ScopeInboxTokens Scope = "inbox_tokens" // make a token for any recipient's inbox
 	ScopeDirectory   Scope = "directory"    // read and write recipients and stations
 	ScopeOps         Scope = "ops"          // see every application's sends, and recount inboxes
-	ScopeAdmin       Scope = "admin"        // manage keys; includes every other scope
+	ScopeReplay      Scope = "replay"       // replay and dismiss the failures that it sees
+	ScopeAdmin       Scope = "admin"        // manage keys, providers and alerts; includes every other scope
 )
 
-// Scopes lists every scope.
+// routePrefix starts a scope to publish with an MQ routing key. A * at its end
+// stands for anything.
+const routePrefix = "mq:"
+
+// Scopes lists every scope but those of routing keys.
 func Scopes() []Scope {
-	return []Scope{ScopeSend, ScopeInboxTokens, ScopeDirectory, ScopeOps, ScopeAdmin}
+	return []Scope{ScopeSend, ScopeInboxTokens, ScopeDirectory, ScopeOps, ScopeReplay, ScopeAdmin}
 }
 
 // Caller is an application that has shown a valid key.
@@ -37,6 +44,26 @@ type Caller struct {
 // Can reports whether the caller has the scope.
 func (c *Caller) Can(scope Scope) bool {
 	return slices.Contains(c.Scopes, scope) || slices.Contains(c.Scopes, ScopeAdmin)
+}
+
+// RequireRoute returns a Forbidden fault unless the caller may publish with a routing key.
+func (c *Caller) RequireRoute(key string) error {
+	for _, scope := range c.Scopes {
+		if prefix, wild := strings.CutSuffix(string(scope), "*"); wild && strings.HasPrefix(routePrefix+key, prefix) {
+			return nil
+		}
+	}
+	return c.Require(Scope(routePrefix + key))
+}
+
+func checkScope(field string, scope Scope) error {
+	if strings.HasPrefix(string(scope), routePrefix) {
+		return input.Text(field, scope, len(routePrefix)+255)
+	}
+	if !slices.Contains(Scopes(), scope) {
+		return fault.First(input.Required(field, scope), input.OneOf(field, scope, append(Scopes(), routePrefix+"<routing key>")...))
+	}
+	return nil
 }
 
 // Require returns a Forbidden fault unless the caller has one of the scopes.

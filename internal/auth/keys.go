@@ -37,7 +37,7 @@ type Key struct {
 
 // KeyChange sets what a key may do. A nil field stays as it is.
 type KeyChange struct {
-	Scopes        []Scope `json:"scopes,omitzero" doc:"A new key gets [\"send\"] by default"`
+	Scopes        []Scope `json:"scopes,omitzero" doc:"send, inbox_tokens, directory, ops, replay, admin, or mq:<routing key>, which may end in *. A new key gets [\"send\"] by default"`
 	RatePerSecond *int    `json:"rate_per_second,omitzero" doc:"Notifications a second; 0, the default, is unlimited"`
 }
 
@@ -82,8 +82,7 @@ func (c KeyChange) apply(row *keyRow) error {
 		row.RatePerSecond = *c.RatePerSecond
 	}
 	for i, scope := range row.Scopes {
-		field := fmt.Sprintf("scopes[%d]", i)
-		if err := fault.First(input.Required(field, scope), input.OneOf(field, scope, Scopes()...)); err != nil {
+		if err := checkScope(fmt.Sprintf("scopes[%d]", i), scope); err != nil {
 			return err
 		}
 	}
@@ -202,7 +201,7 @@ func keyQuery(s *store.Session) *gorm.DB {
 }
 
 func insertKey(tx *store.Tx, row keyRow) (key Key, err error) {
-	if row.ApplicationID, err = applicationID(tx, row.Application); err != nil {
+	if row.ApplicationID, err = ApplicationID(tx, row.Application); err != nil {
 		return key, err
 	}
 	secret := secretPrefix + rand.Text() + rand.Text()[:14]
@@ -213,7 +212,8 @@ func insertKey(tx *store.Tx, row keyRow) (key Key, err error) {
 	return key, tx.ORM().Create(&row).Error
 }
 
-func applicationID(tx *store.Tx, name string) (id int64, err error) {
+// ApplicationID returns the id of an application, which it creates if it is new.
+func ApplicationID(tx *store.Tx, name string) (id int64, err error) {
 	if err := tx.Insert(store.NewRows("application", "name", "created_at").Add(name, tx.Now()).OrKeep("name")); err != nil {
 		return 0, err
 	}

@@ -79,6 +79,8 @@ const (
 	CodeBadMessage  = "bad_message"
 	CodeNoFile      = "file_deleted"
 	CodeInternal    = "internal"
+	// CodeBatchRefused is only for a batch of several.
+	CodeBatchRefused = "batch_refused"
 )
 
 // Common holds our own codes, and "http_" with each status that has a meaning.
@@ -100,6 +102,9 @@ var Common = Codes{
 	CodeNoFile: Explain(Rejected,
 		"An attachment was deleted before the message went.", "Upload it again and send anew.",
 		"附件在消息发出前已被删除。", "请重新上传附件后再发送。"),
+	CodeBatchRefused: Explain(Split,
+		"The provider refused a whole batch because of one of its messages, and did not say which.", "Nothing. Each goes again by itself.",
+		"服务商因其中某条消息拒绝了整批请求，但没有指明是哪一条。", "无需处理，每条消息会单独重试。"),
 	CodeInternal: Explain(Retry,
 		"This server could not prepare the message.", "Look in its log, then replay.",
 		"本服务器未能生成这条消息。", "请查看日志后重发。"),

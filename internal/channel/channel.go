@@ -68,7 +68,7 @@ const Forever = time.Duration(math.MaxInt64)
 // directory holds for the provider, its group or its channel always comes first.
 type Addressing int
 
-// The ways of addressing.
+// The ways of addressing. Tasks store these numbers.
 const (
 	Unaddressed Addressing = iota // one message per recipient or station, or just one without an audience
 	ByPhone                       // in E.164
@@ -117,8 +117,13 @@ type Prober interface {
 
 // Querier is a Sender that can ask what became of a delivery whose answer was lost.
 type Querier interface {
-	// Query reports false unless it finds that very delivery. Its Message is nil.
+	// Query reports false unless it finds that very delivery. Its Message holds only the notification's id.
 	Query(ctx context.Context, d Delivery) (Report, bool)
+}
+
+// Explainer is a Sender whose error codes are among its settings.
+type Explainer interface {
+	Explain(code string) (Cause, bool)
 }
 
 // Recaller is a Sender that can take a message back.
@@ -160,7 +165,7 @@ type Report struct {
 // Fate is what a Report says.
 type Fate int
 
-// The fates.
+// The fates. Early receipts store these numbers.
 const (
 	Taken Fate = iota + 1 // the provider has it, and knows no more yet
 	Delivered

@@ -27,18 +27,25 @@ func Redact(text string, secrets ...string) string {
 	if text == "" {
 		return ""
 	}
+	text = phone.ReplaceAllString(Cut(Hide(text, secrets...), 4*maxMessage), "$1$3****$2$4")
+	text = mailbox.ReplaceAllString(text, "$1***$2")
+	return Cut(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), maxMessage)
+}
+
+// Hide takes secrets out of text.
+func Hide(text string, secrets ...string) string {
+	if text == "" {
+		return ""
+	}
 	// A long secret may contain a short one.
-	secrets = slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, secret := range secrets {
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
 		if len(secret) >= minSecret {
 			for _, form := range []string{secret, url.QueryEscape(secret), base64.StdEncoding.EncodeToString([]byte(secret))} {
 				text = strings.ReplaceAll(text, form, "[secret]")
 			}
 		}
 	}
-	text = phone.ReplaceAllString(Cut(text, 4*maxMessage), "$1$3****$2$4")
-	text = mailbox.ReplaceAllString(text, "$1***$2")
-	return Cut(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "), maxMessage)
+	return text
 }
 
 // Cut returns at most most bytes of text, as valid UTF-8.

@@ -1,7 +1,6 @@
 package channel
 
 import (
-	"errors"
 	"net/url"
 	"time"
 
@@ -60,10 +59,7 @@ func (t Type) Open(env Env, settings input.Object) (Opened, error) {
 		settings = "{}"
 	}
 	opened, err := t.open(env, []byte(settings))
-	if f, ok := errors.AsType[*fault.Error](err); ok {
-		f.Field = "settings." + f.Field
-	}
-	return opened, err
+	return opened, fault.Within("settings", err)
 }
 
 // Explain returns what a code means, if that is known.

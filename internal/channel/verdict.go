@@ -16,9 +16,10 @@ const (
 	Later                  // for now, by a limit on this address or message; other deliveries go on
 	Throttled              // for now, by a limit on the whole provider, which is left alone for After
 	Blocked                // nothing goes until somebody mends credentials, settings or the balance
+	Split                  // it was not sent because of others in its batch, and goes again by itself at no cost
 )
 
-var classNames = [...]string{"doubtful", "accepted", "rejected", "unfit", "retry", "later", "throttled", "blocked"}
+var classNames = [...]string{"doubtful", "accepted", "rejected", "unfit", "retry", "later", "throttled", "blocked", "split"}
 
 func (c Class) String() string { return classNames[c] }
 

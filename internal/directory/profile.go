@@ -72,33 +72,46 @@ func (p *Profile) normalize(region string) error {
 	)
 }
 
-func (p *Profile) normalizePhone(region string) error {
-	text := strings.TrimSpace(string(p.Phone))
-	if p.Phone = ""; text == "" {
-		return nil
+func (p *Profile) normalizePhone(region string) (err error) {
+	if p.Phone = input.ID(strings.TrimSpace(string(p.Phone))); p.Phone != "" {
+		p.Phone, err = phone("phone", p.Phone, region)
 	}
+	return err
+}
+
+// Phone returns a number in E.164, or a fault about field.
+func (d *Directory) Phone(field string, text input.ID) (input.ID, error) {
+	return phone(field, text, d.region)
+}
+
+func phone(field string, text input.ID, region string) (input.ID, error) {
 	// The parser would read letters as keypad digits, which makes somebody
 	// else's number of "1.38E+10". Only the length is judged beyond that: the
 	// list of prefixes in use is always behind the carriers.
-	number, err := phonenumbers.Parse(text, region)
-	if err != nil || strings.ContainsFunc(text, isLetter) || number.GetExtension() != "" ||
+	number, err := phonenumbers.Parse(string(text), region)
+	if err != nil || strings.ContainsFunc(string(text), isLetter) || number.GetExtension() != "" ||
 		phonenumbers.IsPossibleNumberWithReason(number) != phonenumbers.IS_POSSIBLE {
-		return fault.Field("phone", "invalid_value", "is not a phone number; give all its digits, with +country code unless it is in %s", region)
+		return "", fault.Field(field, "invalid_value", "is not a phone number; give all its digits, with +country code unless it is in %s", region)
 	}
-	p.Phone = input.ID(phonenumbers.Format(number, phonenumbers.E164))
-	return nil
+	return input.ID(phonenumbers.Format(number, phonenumbers.E164)), nil
 }
 
 func isLetter(r rune) bool { return 'a' <= r|0x20 && r|0x20 <= 'z' }
 
-func (p *Profile) normalizeEmail() error {
-	if p.Email = strings.TrimSpace(p.Email); p.Email == "" {
-		return nil
+func (p *Profile) normalizeEmail() (err error) {
+	if p.Email = strings.TrimSpace(p.Email); p.Email != "" {
+		p.Email, err = Email("email", p.Email)
 	}
-	if address, err := mail.ParseAddress(p.Email); err != nil || address.Address != p.Email {
-		return fault.Field("email", "invalid_value", "must be one bare address, such as name@example.com")
+	return err
+}
+
+// Email returns an address without blanks around it, or a fault about field.
+func Email[S ~string](field string, text S) (S, error) {
+	bare := strings.TrimSpace(string(text))
+	if address, err := mail.ParseAddress(bare); err != nil || address.Address != bare {
+		return "", fault.Field(field, "invalid_value", "must be one bare address, such as name@example.com")
 	}
-	return input.Text("email", p.Email, maxEmail)
+	return S(bare), input.Text(field, bare, maxEmail)
 }
 
 func (p *Profile) normalizeLocale() error {

@@ -76,6 +76,16 @@ func Overloaded() *Error {
 	return &Error{Kind: Unavailable, Code: "overloaded", Message: "the server is busy; retry shortly", RetryAfter: time.Second}
 }
 
+// Within returns err, with the field of a fault placed inside the field parent.
+func Within(parent string, err error) error {
+	if e, ok := errors.AsType[*Error](err); ok && e.Field != "" {
+		inner := *e
+		inner.Field = parent + "." + e.Field
+		return &inner
+	}
+	return err
+}
+
 // Is reports whether err is a fault of the given kind.
 func Is(err error, kind Kind) bool {
 	e, ok := errors.AsType[*Error](err)

@@ -66,7 +66,7 @@ const sealLabel = "inbox content"
 // slow part of storing, so it is done before the transaction.
 func (in *Inbox) Prepare(content Content, sensitive bool) (Prepared, error) {
 	if content.Format != Text {
-		body, err := safeHTML(content.Body, content.Format)
+		body, err := SafeHTML(content.Body, content.Format)
 		if err != nil {
 			return Prepared{}, err
 		}

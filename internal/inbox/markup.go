@@ -62,8 +62,8 @@ func newSanitiser() *bluemonday.Policy {
 	return policy
 }
 
-// safeHTML turns a Markdown or HTML body into HTML that is safe to put in a page.
-func safeHTML(body string, format Format) (string, error) {
+// SafeHTML turns a Markdown or HTML body into HTML that is safe to put in a page.
+func SafeHTML(body string, format Format) (string, error) {
 	var err error
 	if format == Markdown {
 		body, err = renderMarkdown(body)

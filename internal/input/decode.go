@@ -62,6 +62,8 @@ func expected(t reflect.Type) string {
 		return "a string or an integer"
 	case reflect.TypeFor[Object]():
 		return "an object"
+	case reflect.TypeFor[Duration]():
+		return `a duration with its unit, such as "30s" or "2m"`
 	case reflect.TypeFor[time.Time]():
 		return "an RFC 3339 time with a zone, such as 2027-01-05T09:00:00+08:00"
 	}

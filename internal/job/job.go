@@ -94,6 +94,16 @@ func (r *Runner) Backlog(ctx context.Context) (n int, err error) {
 	return n, err
 }
 
+// Stuck returns how many jobs have been due since before a time, or keep failing.
+func (r *Runner) Stuck(ctx context.Context, before store.Time) (n int, err error) {
+	const failures = 10 // their backoff has reached its longest by then
+	err = r.db.Read(ctx, func(s *store.Session) error {
+		_, err := s.Get("SELECT COUNT(*) FROM job WHERE run_at < ? OR failures >= ?", []any{before, failures}, &n)
+		return err
+	})
+	return n, err
+}
+
 // Run works until ctx ends, and then hands back the jobs that it holds.
 func (r *Runner) Run(ctx context.Context) {
 	if r.db.Embedded() {

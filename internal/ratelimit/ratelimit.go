@@ -23,7 +23,7 @@ local now = time[1] * 1000000 + time[2]
 local spent = math.max(tonumber(redis.call('GET', KEYS[1]) or 0), now)
 local wait = spent - now - ARGV[2]
 if wait > 0 then return wait end
-spent = spent + ARGV[1]
+spent = math.max(spent + ARGV[1], now)
 redis.call('SET', KEYS[1], string.format('%.0f', spent), 'PX', math.ceil((spent - now) / 1000) + 1)
 return 0`
 )
@@ -42,11 +42,16 @@ func New(conn *redisconn.Conn, clock func() time.Time) *Limiter {
 	return &Limiter{redis: conn, clock: clock, spent: map[string]time.Time{}}
 }
 
-// Take spends n of key's perSecond. If there is none left it spends nothing and
-// returns how long to wait.
+// Take spends n of key's perSecond, with a burst of a second's worth. If there is
+// none left it spends nothing and returns how long to wait.
 func (l *Limiter) Take(key string, perSecond, n int) (wait time.Duration) {
-	each := time.Second / time.Duration(perSecond)
-	cost, room := each*time.Duration(n), burst-each
+	return l.TakeAhead(key, perSecond, n, burst-time.Second/time.Duration(perSecond))
+}
+
+// TakeAhead is Take for a caller who may run ahead of the rate by room. Of two
+// callers on one key, the one with more room goes first.
+func (l *Limiter) TakeAhead(key string, perSecond, n int, room time.Duration) (wait time.Duration) {
+	cost := time.Second * time.Duration(n) / time.Duration(perSecond)
 	if l.redis != nil {
 		command := redis.NewIntCmd(context.Background(), "eval", script, 1, l.redis.Key("rate:"+key), cost.Microseconds(), room.Microseconds())
 		if l.redis.Do(command) {
@@ -55,6 +60,9 @@ func (l *Limiter) Take(key string, perSecond, n int) (wait time.Duration) {
 	}
 	return l.takeLocally(key, cost, room)
 }
+
+// Return gives back n that were taken and not used.
+func (l *Limiter) Return(key string, perSecond, n int) { l.TakeAhead(key, perSecond, -n, time.Hour) }
 
 func (l *Limiter) takeLocally(key string, cost, room time.Duration) time.Duration {
 	l.mu.Lock()

@@ -32,16 +32,16 @@ func Sum(key, data []byte) []byte {
 type Box struct{ aead cipher.AEAD }
 
 // Box returns the box for one kind of value.
-func (m Master) Box(purpose string) (*Box, error) {
+func (m Master) Box(purpose string) *Box {
 	block, err := aes.NewCipher(m.Derive(purpose))
 	if err != nil {
-		return nil, fmt.Errorf("make cipher: %w", err)
+		panic(err) // a derived key has the right length
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
 	if err != nil {
-		return nil, fmt.Errorf("make cipher: %w", err)
+		panic(err) // the block is AES
 	}
-	return &Box{aead: aead}, nil
+	return &Box{aead: aead}
 }
 
 // Seal encrypts plain. The result is text, and opens only with the same label,

@@ -14,6 +14,14 @@ func At(t time.Time) Time {
 	return Time(t.UnixMilli())
 }
 
+// Time reverses At.
+func (t Time) Time() time.Time {
+	if t == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(int64(t))
+}
+
 // Add returns t+d.
 func (t Time) Add(d time.Duration) Time { return t + Time(d.Milliseconds()) }
 

@@ -145,12 +145,18 @@ func (tx *Tx) Exec(query string, args ...any) (int, error) {
 	return int(n), err
 }
 
+// Later is Exec for a statement whose count nobody needs. As with Insert, its
+// error may only surface later.
+func (tx *Tx) Later(query string, args ...any) error {
+	return tx.hold(query, args, len(args)*smallValue)
+}
+
 // AssumeNone makes the transaction fail with ErrAssumption if from, a FROM clause
 // with its WHERE, finds a row. Unlike a query, it costs no round trip.
 func (tx *Tx) AssumeNone(from string, args ...any) error {
 	if !tx.db.Embedded() {
 		// The greatest integer overflows if anything is added to it.
-		return tx.hold("SELECT ~0 + COUNT(*) "+from, args, len(args)*smallValue)
+		return tx.Later("SELECT ~0 + COUNT(*) "+from, args...)
 	}
 	found, err := tx.Get("SELECT 1 "+from+" LIMIT 1", args, new(int))
 	if found {

@@ -2,9 +2,12 @@ package task
 
 import (
 	"crypto/sha256"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/input"
@@ -13,7 +16,7 @@ import (
 )
 
 const (
-	// smallAudience is the most inboxes that are filled before a send is answered.
+	// smallAudience is the largest whose targets are made before a send is answered.
 	smallAudience = 100
 	// maxCommit bounds one shared transaction, in rows or in rowBytes of text.
 	maxCommit = 2000
@@ -49,15 +52,18 @@ type intent struct {
 	task        record
 	messageJSON string
 	content     inbox.Prepared
+	outside     string // the message for outside channels
+	occurredAt  store.Time
+	inboxes     int
 	owners      []inbox.Owner // a small audience
 	chunks      []string      // or a large one
 	result      *Result
 }
 
-// Accept stores an application's sends and returns a result for each. Sends that
+// Accept stores a caller's sends and returns a result for each. Sends that
 // arrive together share a transaction, and none fails because of another. It may
 // rewrite the requests.
-func (e *Engine) Accept(application int64, sends ...*Send) []Result {
+func (e *Engine) Accept(who *auth.Caller, sends ...*Send) []Result {
 	results := make([]Result, len(sends))
 	var gathered []*intent
 	weight := 0
@@ -70,7 +76,7 @@ func (e *Engine) Accept(application int64, sends ...*Send) []Result {
 		gathered, weight = nil, 0
 	}
 	for i, send := range sends {
-		in, err := e.prepare(application, send)
+		in, err := e.prepare(who, send)
 		if err != nil {
 			results[i].Err = err
 			continue
@@ -87,44 +93,71 @@ func (e *Engine) Accept(application int64, sends ...*Send) []Result {
 	return results
 }
 
+// Check returns the fault that Accept would find in a send, and stores nothing.
+func (e *Engine) Check(who *auth.Caller, send *Send) error {
+	_, err := e.prepare(who, send)
+	return err
+}
+
 func (in *intent) weight() int {
-	size := in.content.Size()
+	size := in.content.Size() + len(in.outside)
 	for _, chunk := range in.chunks {
 		size += len(chunk)
 	}
-	return 1 + len(in.owners) + size/rowBytes
+	return 1 + len(in.owners)*len(in.task.message.Channels) + size/rowBytes
 }
 
-// prepare does all that needs no database, in the caller's goroutine.
-func (e *Engine) prepare(application int64, send *Send) (*intent, error) {
-	r := &send.Request
-	if err := fault.First(r.normalize(), input.Key("idempotency_key", send.Key)); err != nil {
+// prepare does all that needs no transaction, in the caller's goroutine.
+func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
+	r, asked := &send.Request, send.Channels
+	if err := fault.First(r.normalize(e.directory), input.Key("idempotency_key", send.Key)); err != nil {
 		return nil, err
 	}
-	in := &intent{owners: r.To.owners(), task: record{
-		application: application, key: send.Key, topic: string(r.Topic), businessKey: string(r.BusinessKey), sendAt: store.At(r.SendAt),
+	in := &intent{occurredAt: store.At(r.OccurredAt), task: record{
+		application: who.Application, key: send.Key, topic: string(r.Topic), businessKey: string(r.BusinessKey), sendAt: store.At(r.SendAt),
 		message: message{
 			Channels: r.Channels, Priority: r.Priority, Level: r.Level, Sensitive: r.Sensitive,
 			ExpiresAt: store.At(r.ExpiresAt), PinnedUntil: store.At(r.PinnedUntil),
 		},
 	}}
-	in.task.counts.Pending = len(in.owners)
-	if len(in.owners) > smallAudience {
-		in.owners, in.chunks = nil, freeze(in.owners)
+	t, toInbox := &in.task, slices.Contains(r.Channels, channel.Inbox)
+	if !toInbox || len(r.Channels) > 1 {
+		t.message.OrderingKey, t.message.Overlaps = string(r.OrderingKey), len(r.To.Recipients) > 0 && len(r.To.Stations) > 0
+		if in.outside, err = e.compose(who, r, asked, t); err != nil {
+			return nil, err
+		}
 	}
-	messageJSON, err := json.Marshal(&in.task.message)
-	if err == nil && send.Key != "" {
-		in.task.fingerprint, err = e.fingerprint(*r)
-	}
-	if err != nil {
+	if err := e.gather(in, &r.To); err != nil {
 		return nil, err
 	}
-	in.messageJSON = string(messageJSON)
-	in.content, err = e.inbox.Prepare(inbox.Content{
-		Title: r.Title, Body: r.Body, Format: r.Format, URL: r.URL, Source: string(r.Source), From: string(r.From),
-		Data: r.Data, Labels: in.task.labels(),
-	}, r.Sensitive)
+	messageJSON, err := json.Marshal(&t.message)
+	if err == nil && send.Key != "" {
+		t.fingerprint, err = e.fingerprint(*r)
+	}
+	if in.messageJSON = string(messageJSON); err == nil && toInbox {
+		in.content, err = e.inbox.Prepare(inbox.Content{
+			Title: r.Title, Body: r.Body, Format: r.Format, URL: r.URL, Source: string(r.Source), From: string(r.From),
+			Data: r.Data, Labels: t.labels(),
+		}, r.Sensitive)
+	}
 	return in, err
+}
+
+// gather lists and counts an intent's audience, and freezes a large one.
+func (e *Engine) gather(in *intent, to *Audience) (err error) {
+	t := &in.task
+	if in.owners, err = to.owners(t); err == nil {
+		in.owners, err = e.withoutKnownAddresses(to, in.owners)
+	}
+	t.eachTarget(in.owners, func(c channel.Name, _ inbox.Owner) {
+		if t.counts.Pending++; c == channel.Inbox {
+			in.inboxes++
+		}
+	})
+	if to.size() > smallAudience {
+		in.owners, in.chunks = nil, freeze(in.owners, chunkSize/len(t.message.Channels))
+	}
+	return err
 }
 
 // fingerprint tells a repeat of a normalised request from another request.
@@ -133,7 +166,7 @@ func (e *Engine) fingerprint(r Request) (_ []byte, err error) {
 	if r.Data, err = r.Data.Canonical(); err != nil {
 		return nil, err
 	}
-	text, err := json.Marshal(&r)
+	text, err := json.Marshal(&r, json.Deterministic(true))
 	if r.Sensitive {
 		// A plain hash would give a short code away to whoever tried them all.
 		return secret.Sum(e.fingerprintKey, text)[:size], err

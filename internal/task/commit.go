@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/job"
@@ -21,7 +22,7 @@ func (e *Engine) commit(intents []*intent, next func()) {
 	if len(intents) > largeCommit {
 		next()
 	}
-	e.commits.Observe(float64(len(intents)))
+	e.metrics.commits.Observe(float64(len(intents)))
 	// Nearly every key is new, so keys are looked up only after the unique index
 	// has objected. A send that has expired inserts nothing that it could object
 	// to, yet may be the repeat of one that was in time.
@@ -43,6 +44,7 @@ func (e *Engine) commit(intents []*intent, next func()) {
 		err = e.db.Write(context.Background(), write)
 	}
 	if err == nil {
+		e.metrics.accepted(intents, now)
 		return
 	}
 	if len(intents) > 1 && !fault.Is(err, fault.Unavailable) {
@@ -69,15 +71,15 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp, 
 			return err
 		}
 	}
-	var owners []inbox.Owner
+	l := e.newLedger(tx)
 	for _, in := range intents {
-		owners = append(owners, in.owners...)
+		l.people.expect(&in.task, in.owners...)
 	}
-	l, err := e.newLedger(tx, owners, hopeful)
-	if err != nil {
-		return err
+	if hopeful {
+		l.fail(l.people.loadHopefully(tx))
+	} else {
+		l.fail(l.people.load(&tx.Session))
 	}
-	tasks := store.NewRows("notification_task", recordColumns...).Optional(countColumns...)
 	audiences := store.NewRows("notification_audience", "task_id", "chunk", "owners")
 	for _, in := range intents {
 		key := idempotencyKey{in.task.application, in.task.key}
@@ -93,19 +95,20 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp, 
 			continue
 		}
 		t := in.task // a copy: the transaction may run again
-		t.id, t.createdAt = tx.NewID(), l.now
-		if t.key != "" {
+		if l.addTask(&t, in.messageJSON, in.outside); t.key != "" {
 			used[key] = &t
 		}
-		l.items.AddContent(t.id, t.id, in.content)
-		l.count(created, t.counts.Pending)
-		for _, owner := range in.owners {
-			if t.sendAt > l.now {
-				l.enqueue(&t, owner)
-			} else {
-				t.counts.move(l.deliver(&t, owner, 0))
-			}
+		if in.inboxes > 0 {
+			l.items.AddContent(t.id, t.id, in.content)
+			l.tally(&t, tally{channel: channel.Inbox, outcome: created}, in.inboxes)
 		}
+		t.eachTarget(in.owners, func(c channel.Name, owner inbox.Owner) {
+			if t.sendAt > l.now {
+				l.enqueue(&t, c, owner)
+			} else {
+				l.place(&t, c, owner, 0)
+			}
+		})
 		for i, chunk := range in.chunks {
 			audiences.Add(t.id, i, chunk)
 		}
@@ -114,14 +117,12 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp, 
 				return err
 			}
 		}
-		tasks.Add(t.values(in.messageJSON)...)
 		*in.result = Result{Receipt: Receipt{ID: t.id, Status: t.status(l.now)}}
 	}
-	// Tasks go first, so that a used key ends the attempt early.
-	if err := tx.Insert(tasks, audiences); err != nil {
+	if err := l.flush(); err != nil {
 		return err
 	}
-	return l.flush()
+	return tx.Insert(audiences)
 }
 
 func repeat(in *intent, earlier *record, now store.Time) Result {

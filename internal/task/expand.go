@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -16,9 +17,9 @@ const (
 )
 
 // freeze writes a large audience as chunks with one owner a line.
-func freeze(owners []inbox.Owner) []string {
+func freeze(owners []inbox.Owner, size int) []string {
 	var chunks []string
-	for chunk := range slices.Chunk(owners, chunkSize) {
+	for chunk := range slices.Chunk(owners, size) {
 		var text strings.Builder
 		for _, owner := range chunk {
 			text.WriteString(string(owner))
@@ -36,7 +37,9 @@ func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64,
 	if found, err := tx.Get("SELECT owners FROM notification_audience WHERE task_id = ? AND chunk = ?", []any{id, chunk}, &text); !found {
 		return chunk, true, err
 	}
-	t, err := loadRecord(&tx.Session, AnyApplication, id, tx.ForUpdate())
+	// A cancel waits for the job's row. The task's is left to those who are settling
+	// its earlier chunks.
+	t, err := loadRecord(&tx.Session, AnyApplication, id, "")
 	if err != nil {
 		return chunk, false, err
 	}
@@ -44,15 +47,10 @@ func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64,
 	for line := range strings.Lines(text) {
 		owners = append(owners, inbox.Owner(strings.TrimSuffix(line, "\n")))
 	}
-	l, err := e.newLedger(tx, owners, false)
-	if err != nil {
-		return chunk, false, err
-	}
-	for _, owner := range owners {
-		l.move(id, l.deliver(t, owner, 0))
-	}
-	if _, err := tx.Exec("DELETE FROM notification_audience WHERE task_id = ? AND chunk = ?", id, chunk); err != nil {
-		return chunk, false, err
-	}
-	return chunk + 1, len(owners) < chunkSize, l.flush()
+	l := e.newLedger(tx)
+	l.people.expect(t, owners...)
+	l.fail(l.people.load(&tx.Session))
+	t.eachTarget(owners, func(c channel.Name, owner inbox.Owner) { l.place(t, c, owner, 0) })
+	l.fail(tx.Later("DELETE FROM notification_audience WHERE task_id = ? AND chunk = ?", id, chunk))
+	return chunk + 1, false, l.flush()
 }

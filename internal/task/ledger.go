@@ -1,177 +1,203 @@
 package task
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// created is the outcome under which new targets are totalled, beside the final states.
-const created = "created"
-
 // ledger gathers what one transaction does to targets, and writes it together:
-// the targets, their inbox items, their tasks' counts and the per-minute totals.
-// Accepting, expanding, dispatching and canceling all go through it.
+// the targets, their inbox items or deliveries, their tasks' counts, the per-minute
+// totals and the status events. Every change to a target goes through it, so these
+// cannot disagree. place.go makes targets, and result.go moves them on.
 type ledger struct {
-	e   *Engine
-	tx  *store.Tx
-	now store.Time
+	e         *Engine
+	tx        *store.Tx
+	now       store.Time
+	providers *provider.Set
+	people    roster
+	// err is the first failure of a method; flush returns it.
+	err error
 
-	inactive, staffed map[string]bool
+	drafts []draft
+	placed map[placement]bool
 
-	items            *inbox.Writer
-	targets, settled *store.Rows
-	queue            *store.Rows
-	dequeued         []store.ID
-	moves            map[store.ID]*Counts
-	totals           map[string]int
+	fresh                []freshTask
+	items                *inbox.Writer
+	direct, made, remade *store.Rows
+	queue                *store.Rows
+	dequeued             []store.ID
+
+	deliveries, requeued *store.Rows
+	delivered            []store.ID
+	updates              map[update][]targetKey
+	attempts             *store.Rows
+	order                ordering
+
+	moves   map[store.ID]*Counts
+	erase   []store.ID
+	tallies map[tally]int
+	woken   map[string]bool
+	delays  []delay
 }
 
-// A target that shares its id with its inbox item is found by owner through that
-// item. Only the others have indexed_owner, which spares most sends a page.
-var targetColumns = []string{"task_id", "id", "channel", "owner", "indexed_owner", "status", "reason", "attempts", "item_id", "finished_at"}
+// freshTask is a task that this transaction stores, with what it says on its
+// outside channels.
+type freshTask struct {
+	*record
+	messageJSON, outside string
+}
 
-// newLedger reads what the directory says of the owners that may be delivered to.
-// A hopeful ledger takes all recipients for active, and fails tx if one is not.
-func (e *Engine) newLedger(tx *store.Tx, owners []inbox.Owner, hopeful bool) (l *ledger, err error) {
-	l = &ledger{
-		e: e, tx: tx, now: tx.Now(), items: e.inbox.NewWriter(tx),
-		targets: store.NewRows("notification_target", targetColumns...).Optional("indexed_owner", "reason"),
-		settled: store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[5:]...),
-		queue:   store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at"),
-		moves:   map[store.ID]*Counts{}, totals: map[string]int{},
+func (e *Engine) newLedger(tx *store.Tx) *ledger {
+	return &ledger{
+		e: e, tx: tx, now: tx.Now(), providers: e.providers.Current(), items: e.inbox.NewWriter(tx),
+		direct:     store.NewRows("notification_target", directColumns...),
+		made:       store.NewRows("notification_target", targetColumns...).Optional(targetColumns[5:]...),
+		remade:     store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[3:]...),
+		queue:      store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at"),
+		deliveries: store.NewRows("notification_delivery", deliveryColumns...).Optional(deliveryColumns[7:]...),
+		requeued:   store.NewRows("notification_delivery", deliveryColumns...).OrSet("target_id", "lane", "provider", "due_at", "holder", "progress"),
+		attempts:   store.NewRows("notification_attempt", attemptColumns...).Optional(attemptColumns[6:]...),
+		placed:     map[placement]bool{}, updates: map[update][]targetKey{},
+		moves: map[store.ID]*Counts{}, tallies: map[tally]int{}, woken: map[string]bool{},
 	}
-	var recipients, stations []string
-	for _, owner := range owners {
-		if station := owner.Station(); station != "" {
-			stations = append(stations, station)
-		} else {
-			recipients = append(recipients, owner.Recipient())
+}
+
+func (l *ledger) fail(err error) { l.err = fault.First(l.err, err) }
+
+// addTask gives a task its id. It is stored with the counts that it has at flush.
+func (l *ledger) addTask(t *record, messageJSON, outside string) {
+	t.id, t.createdAt, t.fresh = l.tx.NewID(), l.now, true
+	l.fresh = append(l.fresh, freshTask{t, messageJSON, outside})
+	l.mayErase(t)
+}
+
+// counts returns where to record changes to a task's counts.
+func (l *ledger) counts(t *record) *Counts {
+	if t.fresh {
+		return &t.counts
+	}
+	if l.moves[t.id] == nil {
+		l.moves[t.id] = &Counts{}
+		l.mayErase(t)
+	}
+	return l.moves[t.id]
+}
+
+func (l *ledger) mayErase(t *record) {
+	if t.message.Sensitive && len(t.message.Routes) > 0 {
+		l.erase = append(l.erase, t.id)
+	}
+}
+
+// flush writes in the order in which every transaction locks: deliveries, targets,
+// tasks, totals. New tasks go first, so that a used key ends the attempt early.
+func (l *ledger) flush() error {
+	tasks := store.NewRows("notification_task", recordColumns...).Optional(countColumns...)
+	messages := store.NewRows("notification_message", "task_id", "content")
+	for _, t := range l.fresh {
+		if tasks.Add(t.values(t.messageJSON)...); t.outside != "" {
+			messages.Add(int64(t.id), t.outside)
 		}
 	}
-	if l.staffed, err = directory.WithMainAccount(&tx.Session, stations); err != nil {
-		return nil, err
-	}
-	if hopeful {
-		return l, directory.AssumeActive(tx, recipients)
-	}
-	l.inactive, err = directory.Inactive(&tx.Session, recipients)
-	return l, err
-}
-
-// decide judges a target that is due.
-func (l *ledger) decide(t *record, owner inbox.Owner) (state State, reason string) {
-	switch station := owner.Station(); {
-	case t.canceledAt != 0:
-		return Canceled, ""
-	case t.message.ExpiresAt.Passed(l.now):
-		return Failed, reasonExpired
-	case station != "" && !l.staffed[station]:
-		return Skipped, reasonNoMainAccount
-	case l.inactive[owner.Recipient()]:
-		return Skipped, reasonInactive
-	}
-	return Succeeded, ""
-}
-
-// enqueue makes a target that waits for its task's time.
-func (l *ledger) enqueue(t *record, owner inbox.Owner) {
-	id := l.tx.NewID()
-	l.targets.Add(t.id, id, string(Inbox), string(owner), string(owner), string(Pending), "", 0, 0, 0)
-	l.queue.Add(id, t.id, string(Inbox), t.sendAt)
-}
-
-// deliver gives a due target its result, and its item if it succeeds. queued is
-// the target's id if it has been waiting, and its queue row is locked; with zero
-// the target is made here.
-func (l *ledger) deliver(t *record, owner inbox.Owner, queued store.ID) State {
-	state, reason := l.decide(t, owner)
-	id := l.tx.NewID()
-	var item, attempts int64
-	if state == Succeeded {
-		item, attempts = int64(id), 1
-		l.items.AddItem(owner, id, t.id, t.labels())
-	}
-	rows := l.targets
-	if queued != 0 {
-		id, rows, l.dequeued = queued, l.settled, append(l.dequeued, queued)
-	}
-	var indexed any
-	if item != int64(id) {
-		indexed = string(owner)
-	}
-	rows.Add(int64(t.id), int64(id), string(Inbox), string(owner), indexed, string(state), reason, attempts, item, int64(l.now))
-	l.count(string(state), 1)
-	return state
-}
-
-// move records that a pending target of a stored task has reached state.
-func (l *ledger) move(task store.ID, state State) {
-	if l.moves[task] == nil {
-		l.moves[task] = &Counts{}
-	}
-	l.moves[task].move(state)
-}
-
-func (l *ledger) count(outcome string, n int) { l.totals[outcome] += n }
-
-func (l *ledger) flush() error {
-	if err := l.tx.Insert(l.targets, l.settled, l.queue); err != nil {
-		return err
-	}
-	if len(l.dequeued) > 0 {
-		list, args := store.In(nil, l.dequeued)
-		if _, err := l.tx.Exec("DELETE FROM notification_queue WHERE target_id IN "+list, args...); err != nil {
+	for _, step := range []func() error{
+		func() error { return l.err },
+		func() error {
+			return l.tx.Insert(tasks, messages, l.direct, l.made, l.remade, l.queue, l.deliveries, l.requeued, l.attempts)
+		},
+		func() error { return laterIn(l.tx, "DELETE FROM notification_queue WHERE target_id IN ", l.dequeued) },
+		func() error {
+			return laterIn(l.tx, "DELETE FROM notification_delivery WHERE target_id IN ", l.delivered)
+		},
+		l.flushUpdates,
+		func() error { return l.order.flush(l) },
+		l.items.Flush,
+		l.flushMoves,
+		l.flushTotals,
+	} {
+		if err := step(); err != nil {
 			return err
 		}
 	}
-	if err := l.items.Flush(); err != nil {
-		return err
-	}
-	if err := l.flushMoves(); err != nil {
-		return err
-	}
-	return l.flushTotals()
+	l.tx.After(func(committed bool) {
+		for name := range l.woken {
+			l.e.couriers.wake(name)
+		}
+		if committed {
+			l.e.metrics.record(l)
+		}
+	})
+	return nil
 }
 
-// flushMoves needs one statement for all the tasks whose counts change alike.
+// flushMoves needs one statement for all the tasks whose counts change alike. Then
+// it erases the sensitive messages that have nowhere left to go.
 func (l *ledger) flushMoves() error {
 	alike := map[Counts][]store.ID{}
 	for task, change := range l.moves {
-		alike[*change] = append(alike[*change], task)
+		if *change != (Counts{}) {
+			alike[*change] = append(alike[*change], task)
+		}
 	}
 	for change, tasks := range alike {
 		assignments := make([]string, len(countColumns))
 		for i, column := range countColumns {
 			assignments[i] = column + " = " + column + " + ?"
 		}
-		list, args := store.In(change.values(), tasks)
-		if _, err := l.tx.Exec("UPDATE notification_task SET "+strings.Join(assignments, ", ")+" WHERE id IN "+list, args...); err != nil {
+		if err := laterIn(l.tx, "UPDATE notification_task SET "+strings.Join(assignments, ", ")+" WHERE id IN ", tasks, change.values()...); err != nil {
 			return err
 		}
 	}
-	return nil
+	return laterIn(l.tx, "DELETE FROM notification_message WHERE (SELECT n_pending FROM notification_task WHERE id = task_id) = 0 AND task_id IN ", l.erase)
+}
+
+// AlertChannel is the channel under which all alerts are totalled.
+const AlertChannel = "alert"
+
+// created is the outcome under which new targets are totalled, beside the final states.
+const created = "created"
+
+// tally is one kind of thing that happens to targets.
+type tally struct {
+	channel          channel.Name
+	outcome          State
+	provider, reason string
+	replay           bool
+}
+
+// tally counts the server's own tasks apart from any channel, so that an alert
+// about failures cannot feed on itself.
+func (l *ledger) tally(t *record, what tally, n int) {
+	switch t.application {
+	case Alerts:
+		what.channel = AlertChannel
+	case statusEvents:
+		what.channel = "status"
+	}
+	l.tallies[what] += n
 }
 
 // flushTotals comes last and in a fixed order, because its rows are the only ones
 // that a node's transactions all want. Each node has rows of its own.
 func (l *ledger) flushTotals() error {
+	totals := make(map[tally]int, len(l.tallies))
+	for what, n := range l.tallies {
+		totals[tally{channel: what.channel, outcome: what.outcome}] += n
+	}
 	rows := store.NewRows("notification_total", "minute", "channel", "outcome", "node", "total").
 		OrAdd("minute, channel, outcome, node", "total")
 	node := l.tx.NewID().Node()
-	for _, outcome := range slices.Sorted(maps.Keys(l.totals)) {
-		rows.Add(int64(minuteOf(l.now)), string(Inbox), outcome, node, l.totals[outcome])
+	for _, what := range slices.SortedFunc(maps.Keys(totals), func(a, b tally) int {
+		return cmp.Or(cmp.Compare(a.channel, b.channel), cmp.Compare(a.outcome, b.outcome))
+	}) {
+		rows.Add(int64(minuteOf(l.now)), string(what.channel), string(what.outcome), node, totals[what])
 	}
-	l.tx.After(func(committed bool) {
-		for outcome, n := range l.totals {
-			if committed {
-				l.e.targets.WithLabelValues(string(Inbox), outcome).Add(float64(n))
-			}
-		}
-	})
 	return l.tx.Insert(rows)
 }

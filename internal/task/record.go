@@ -5,16 +5,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// record is a row of notification_task. The text is not in it: it is stored
-// once, as the inbox content that has the task's id.
+// record is a row of notification_task. The text is not in it: it is the inbox
+// content and the message that have the task's id.
 type record struct {
 	id          store.ID
 	application int64
@@ -28,16 +30,40 @@ type record struct {
 	canceledAt  store.Time
 	recalledAt  store.Time
 	counts      Counts
+	// fresh says that the transaction at hand is storing it.
+	fresh bool
 }
 
 // message is what delivery needs of a request and no query filters by.
 type message struct {
-	Channels    []Channel   `json:"channels"`
-	Priority    Priority    `json:"priority"`
-	Level       inbox.Level `json:"level"`
-	ExpiresAt   store.Time  `json:"expires_at,omitzero"`
-	PinnedUntil store.Time  `json:"pinned_until,omitzero"`
-	Sensitive   bool        `json:"sensitive,omitzero"`
+	Channels    []channel.Name `json:"channels"`
+	Priority    Priority       `json:"priority"`
+	Level       inbox.Level    `json:"level"`
+	ExpiresAt   store.Time     `json:"expires_at,omitzero"`
+	PinnedUntil store.Time     `json:"pinned_until,omitzero"`
+	Sensitive   bool           `json:"sensitive,omitzero"`
+
+	Routes map[channel.Name]route `json:"routes,omitempty"`
+	// Size is the bytes of the message for those routes.
+	Size        int    `json:"size,omitzero"`
+	OrderingKey string `json:"ordering_key,omitzero"`
+	// Overlaps says that somebody may be named both alone and by their station.
+	Overlaps bool `json:"overlaps,omitzero"`
+}
+
+// interruptsFor is how long a message that interrupts stays worth sending, unless
+// its sender says.
+const interruptsFor = 24 * time.Hour
+
+// sendable is when the task's targets could first be sent.
+func (t *record) sendable() store.Time { return max(t.createdAt, t.sendAt) }
+
+// expiry is when the task's targets on a channel are no longer sent, or zero.
+func (t *record) expiry(c channel.Name) store.Time {
+	if t.message.ExpiresAt == 0 && c.Interrupts() {
+		return t.sendable().Add(interruptsFor)
+	}
+	return t.message.ExpiresAt
 }
 
 func (t *record) labels() inbox.Labels {
@@ -90,13 +116,37 @@ func loadRecords(s *store.Session, where string, args ...any) (found []*record, 
 	return found, err
 }
 
+// loadTasks returns the tasks of some things, by id. more follows the WHERE clause.
+func loadTasks[T any](s *store.Session, things []T, task func(T) store.ID, more string) (map[store.ID]*record, error) {
+	ids := make([]store.ID, len(things))
+	for i, thing := range things {
+		ids[i] = task(thing)
+	}
+	tasks := map[store.ID]*record{}
+	for ids := range slices.Chunk(distinct(ids), maxIn) {
+		list, args := store.In(nil, ids)
+		found, err := loadRecords(s, "id IN "+list+more, args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range found {
+			tasks[t.id] = t
+		}
+	}
+	return tasks, nil
+}
+
 // AnyApplication stands for a caller who may see every application's tasks.
 const AnyApplication = 0
+
+func (t *record) visibleTo(application int64) bool {
+	return application == AnyApplication || t.application == application
+}
 
 // loadRecord returns an application's task. Another's is reported as missing.
 func loadRecord(s *store.Session, application int64, id store.ID, locking string) (*record, error) {
 	found, err := loadRecords(s, "id = ?"+locking, id)
-	if err != nil || len(found) == 0 || (application != AnyApplication && found[0].application != application) {
+	if err != nil || len(found) == 0 || !found[0].visibleTo(application) {
 		return nil, fault.First(err, fault.Missing("notification"))
 	}
 	return found[0], nil

@@ -7,6 +7,8 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/input"
@@ -27,15 +29,21 @@ type targetSearch struct {
 	application int64
 	// Only tasks from first to last count, and of the task last only the targets below below.
 	first, last, below store.ID
+	// failures takes only what ops may have to act on, open or not.
+	failures bool
+	// sharedWith adds a station's own targets to those of the recipient.
+	sharedWith string
+	idsOnly    bool
 }
 
 func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetSearch, error) {
-	q := &targetSearch{TargetFilter: f, application: application, first: store.FirstID(store.At(f.From)), last: store.LastID, below: store.LastID}
+	q := &targetSearch{TargetFilter: f, failures: f.Open, application: application,
+		first: store.FirstID(store.At(f.From)), last: store.LastID, below: store.LastID}
 	if !f.To.IsZero() {
 		q.last = store.FirstID(store.At(f.To)) - 1
 	}
 	if f.Notification != "" {
-		id, ok := store.ParseID(f.Notification)
+		id, ok := store.ParseID(string(f.Notification))
 		if !ok {
 			return nil, fault.Field("notification", "invalid_value", "must be the id of a notification")
 		}
@@ -53,14 +61,35 @@ func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetS
 		}
 	}
 	return q, fault.First(
-		input.OneOf("status", f.Status, States()...), input.OneOf("channel", f.Channel, Channels()...),
+		input.OneOf("status", f.Status, States()...), input.OneOf("channel", f.Channel, channel.Names()...),
 		input.Key("recipient", f.Recipient), input.Key("station", f.Station), input.Key("business_key", f.BusinessKey),
 		input.Key("provider", f.Provider), input.Key("reason", f.Reason), input.Key("topic", f.Topic),
 	)
 }
 
 func (q *targetSearch) onlyUnsuccessful() bool {
-	return q.Reason != "" || (q.Status != "" && q.Status != Succeeded)
+	return q.failures || q.Reason != "" || (q.Status != "" && q.Status != Succeeded)
+}
+
+// failureStates are those that ops may have to act on.
+var failureStates = []State{Failed, Unknown, Skipped}
+
+// byStatus splits a search that takes several states, each of which the index
+// holds in order.
+func (q *targetSearch) byStatus() (parts []*targetSearch) {
+	if !q.onlyUnsuccessful() || q.Status != "" {
+		return []*targetSearch{q}
+	}
+	states := failureStates
+	if !q.failures {
+		states = append(slices.Clone(states), Pending, Processing, Canceled)
+	}
+	for _, state := range states {
+		part := *q
+		part.Status = state
+		parts = append(parts, &part)
+	}
+	return parts
 }
 
 func (q *targetSearch) taskIndex() string {
@@ -74,30 +103,51 @@ func (q *targetSearch) taskIndex() string {
 }
 
 func (q *targetSearch) run(s *store.Session, limit int) (found []Target, err error) {
-	from := func(index string) *gorm.DB { return s.ORM().Table("notification_target t" + s.Using(index)) }
-	if q.Recipient != "" {
-		return q.ofOwner(s, inbox.OfRecipient(q.Recipient), from("target_owner"), limit)
+	if q.Recipient != "" || q.Station != "" {
+		return q.ofOwners(s, limit)
 	}
-	if q.Station != "" {
-		return q.ofOwner(s, inbox.OfStation(q.Station), from("target_owner"), limit)
+	for _, part := range q.byStatus() {
+		more, err := part.walk(s, limit)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return newest(found, limit), nil
+}
+
+func newest(targets []Target, limit int) []Target {
+	slices.SortFunc(targets, func(a, b Target) int {
+		return cmp.Or(cmp.Compare(b.Notification, a.Notification), cmp.Compare(b.ID, a.ID))
+	})
+	targets = slices.CompactFunc(targets, func(a, b Target) bool { return a.ID == b.ID })
+	return targets[:min(len(targets), limit)]
+}
+
+func targetsBy(s *store.Session, index string) *gorm.DB {
+	return s.ORM().Table("notification_target t" + s.Using(index))
+}
+
+func (q *targetSearch) walk(s *store.Session, limit int) (found []Target, err error) {
+	if q.Status == Processing {
+		leased := s.ORM().Table("notification_delivery d"+s.Using("delivery_due")).Where("d.lane = ?", leasedLane)
+		return q.targets(s, leased.Joins(s.JoinInOrder()+" notification_target t ON t.task_id = d.task_id AND t.id = d.target_id"), limit)
 	}
 	index := store.PrimaryKey
 	if q.onlyUnsuccessful() {
 		if index = "target_status"; q.BusinessKey == "" {
-			return q.targets(s, from(index), limit)
+			return q.targets(s, targetsBy(s, index), limit)
 		}
 	}
 	// One query, ordered across both tables, would sort every match. So the tasks
 	// are walked newest first, a step at a time, until the page is full.
 	const step = 256
 	for last := q.last; len(found) < limit; {
-		var tasks []store.ID
-		err := q.ofTasks(s.ORM().Table("notification_task k"+s.Using(q.taskIndex()))).
-			Where("k.id BETWEEN ? AND ?", q.first, last).Order("k.id DESC").Limit(step).Pluck("k.id", &tasks).Error
+		tasks, err := q.tasks(s, last, step)
 		if err != nil || len(tasks) == 0 {
 			return found, err
 		}
-		more, err := q.targets(s, from(index).Where("t.task_id IN ?", tasks), limit-len(found))
+		more, err := q.targets(s, targetsBy(s, index).Where("t.task_id IN ?", tasks), limit-len(found))
 		if found = append(found, more...); err != nil || len(tasks) < step {
 			return found, err
 		}
@@ -106,19 +156,44 @@ func (q *targetSearch) run(s *store.Session, limit int) (found []Target, err err
 	return found, nil
 }
 
-// ofOwner merges the targets in the index with those that the owner's items stand for.
-func (q *targetSearch) ofOwner(s *store.Session, owner inbox.Owner, index *gorm.DB, limit int) ([]Target, error) {
-	found, err := q.targets(s, index.Where("t.indexed_owner = ?", owner), limit)
-	if err != nil || q.onlyUnsuccessful() {
-		return found, err
+// tasks returns the newest matching tasks, from last down.
+func (q *targetSearch) tasks(s *store.Session, last store.ID, limit int) (ids []store.ID, err error) {
+	err = q.ofTasks(s.ORM().Table("notification_task k"+s.Using(q.taskIndex()))).
+		Where("k.id BETWEEN ? AND ?", q.first, last).Order("k.id DESC").Limit(limit).Pluck("k.id", &ids).Error
+	return ids, err
+}
+
+// owners lists whose targets a search by recipient or station has to look at. What
+// went to a station's accounts is found through those that it has now.
+func (q *targetSearch) owners(s *store.Session) ([]inbox.Owner, error) {
+	if q.Recipient != "" && q.sharedWith != "" {
+		return []inbox.Owner{inbox.OfRecipient(string(q.Recipient)), inbox.OfStation(q.sharedWith)}, nil
 	}
-	delivered, err := q.targets(s, s.ORM().Table("inbox_item i").Where(inbox.ItemsOfOwner, owner).
-		Joins(s.JoinInOrder()+" notification_target t ON t.task_id = i.content_id AND t.id = i.id"), limit)
-	found = append(found, delivered...)
-	slices.SortFunc(found, func(a, b Target) int {
-		return cmp.Or(cmp.Compare(b.Notification, a.Notification), cmp.Compare(b.ID, a.ID))
-	})
-	return found[:min(len(found), limit)], err
+	if q.Recipient != "" {
+		return []inbox.Owner{inbox.OfRecipient(string(q.Recipient))}, nil
+	}
+	station := string(q.Station)
+	owners := []inbox.Owner{inbox.OfStation(station)}
+	accounts, err := directory.Accounts(s, []string{station})
+	for _, account := range accounts[station] {
+		owners = append(owners, inbox.OfRecipient(account.ID))
+	}
+	return owners, err
+}
+
+// ofOwners merges the targets in the index with those that the owners' items stand for.
+func (q *targetSearch) ofOwners(s *store.Session, limit int) (found []Target, err error) {
+	owners, err := q.owners(s)
+	for i := 0; err == nil && i < len(owners); i++ {
+		var indexed, delivered []Target
+		indexed, err = q.targets(s, targetsBy(s, "target_owner").Where("t.indexed_owner = ?", owners[i]), limit)
+		if err == nil && !q.onlyUnsuccessful() && (i == 0 || q.Recipient != "") {
+			delivered, err = q.targets(s, s.ORM().Table("inbox_item i").Where(inbox.ItemsOfOwner, owners[i]).
+				Joins(s.JoinInOrder()+" notification_target t ON t.task_id = i.content_id AND t.id = i.id"), limit)
+		}
+		found = newest(slices.Concat(found, indexed, delivered), limit)
+	}
+	return found, err
 }
 
 func (q *targetSearch) ofTasks(query *gorm.DB) *gorm.DB {
@@ -128,31 +203,54 @@ func (q *targetSearch) ofTasks(query *gorm.DB) *gorm.DB {
 	return whereSet(whereSet(query, hasBusinessKey+" AND k.business_key", q.BusinessKey), "k.topic", q.Topic)
 }
 
-// targets returns those of a query's targets t that match the whole filter.
-func (q *targetSearch) targets(s *store.Session, query *gorm.DB, limit int) ([]Target, error) {
+// matching narrows a query's targets t to those that match the whole filter.
+func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 	query = q.ofTasks(query.Joins(s.JoinInOrder()+" notification_task k ON k.id = t.task_id")).
 		Where("t.task_id BETWEEN ? AND ? AND (t.task_id < ? OR t.id < ?)", q.first, q.last, q.last, q.below)
+	if q.Recipient != "" && q.sharedWith == "" {
+		query = query.Where("t.owner = ?", inbox.OfRecipient(string(q.Recipient)))
+	}
 	if q.Station != "" {
-		query = query.Where("t.owner = ?", inbox.OfStation(q.Station))
+		query = query.Where("(t.owner = ? OR t.station = ?)", inbox.OfStation(string(q.Station)), string(q.Station))
 	}
 	if q.onlyUnsuccessful() {
 		query = query.Where(unsuccessful)
 	}
-	if q.Reason != "" { // only these have one
-		query = query.Where("t.status IN ?", []State{Failed, Skipped})
+	if q.failures {
+		query = query.Where(failureCondition, failureStates, Skipped, reasonNoMainAccount)
 	}
-	query = whereSet(whereSet(query, "t.status", q.Status), "t.reason", q.Reason)
-	query = whereSet(whereSet(query, "t.channel", q.Channel), "t.provider", q.Provider)
+	if q.Open {
+		query = query.Where("t.superseded_by IS NULL AND t.dismissed_at = 0")
+	}
+	const leased = "EXISTS (SELECT 1 FROM notification_delivery WHERE target_id = t.id AND lane = ?)"
+	switch q.Status {
+	case Processing:
+		query = query.Where("t.status = ? AND "+leased, Pending, leasedLane)
+	case Pending:
+		query = query.Where("t.status = ? AND NOT "+leased, Pending, leasedLane)
+	default:
+		query = whereSet(query, "t.status", q.Status)
+	}
+	return whereSet(whereSet(whereSet(query, "t.reason", q.Reason), "t.channel", q.Channel), "t.provider", q.Provider)
+}
 
+const failureCondition = "t.status IN ? AND (t.status <> ? OR t.reason = ?)"
+
+// targets returns the newest of a query's targets t that match the whole filter.
+func (q *targetSearch) targets(s *store.Session, query *gorm.DB, limit int) ([]Target, error) {
+	columns := "t.*, t.task_id AS notification, t.item_id AS item, k.topic, k.business_key"
+	if q.idsOnly {
+		columns = "t.id, t.task_id AS notification"
+	}
 	var rows []struct {
 		Target
 		Owner inbox.Owner
 	}
-	err := query.Select("t.*, t.task_id AS notification, t.item_id AS item, k.topic, k.business_key").
-		Order("t.task_id DESC, t.id DESC").Limit(limit).Find(&rows).Error
+	err := q.matching(s, query).Select(columns).Order("t.task_id DESC, t.id DESC").Limit(limit).Find(&rows).Error
 	targets := make([]Target, len(rows))
 	for i, row := range rows {
-		row.Recipient, row.Station, row.CreatedAt = row.Owner.Recipient(), row.Owner.Station(), row.ID.Time()
+		row.Recipient, row.Station, row.CreatedAt = row.Owner.Recipient(), row.Owner.Station()+row.Station, row.ID.Time()
+		row.Address = mask(row.Address)
 		targets[i] = row.Target
 	}
 	return targets, err

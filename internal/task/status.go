@@ -9,16 +9,17 @@ import (
 // State is where a target stands.
 type State string
 
-// The states of a target. Only Pending and Processing are left again.
+// The states of a target. A receipt or a query can still turn Succeeded, Failed
+// and Unknown into one another.
 const (
-	// Pending waits for its time. The dispatcher or a cancel moves it on.
+	// Pending waits for its time, its turn, its provider or its next attempt.
 	Pending State = "pending"
-	// Processing is leased to a worker that is calling a provider. An inbox
-	// target is never seen in it: claim, item and result are one transaction.
+	// Processing is leased to a worker that is calling a provider. It is stored as
+	// Pending, and told by its delivery's lease, so that a claim writes one row.
 	Processing State = "processing"
 	// Succeeded is stored in the inbox, or accepted by the provider.
 	Succeeded State = "succeeded"
-	// Failed was refused for good, or expired.
+	// Failed was refused for good, ran out of attempts, or expired.
 	Failed State = "failed"
 	// Skipped had nobody or nothing to send; its reason says which.
 	Skipped State = "skipped"
@@ -32,13 +33,6 @@ const (
 func States() []State {
 	return []State{Pending, Processing, Succeeded, Failed, Skipped, Unknown, Canceled}
 }
-
-// The reasons why a target did not succeed.
-const (
-	reasonExpired       = "expired"
-	reasonInactive      = "inactive"
-	reasonNoMainAccount = "no_main_account"
-)
 
 // Counts is how many of a task's targets are in each state. Targets that a large
 // audience has not been turned into yet count as pending.
@@ -67,10 +61,12 @@ func (c *Counts) values() []any {
 	return values
 }
 
-// move takes one target from Pending to state.
-func (c *Counts) move(state State) {
-	c.Pending--
-	*c.fields()[slices.Index(States(), state)]++
+func (c *Counts) of(state State) *int { return c.fields()[slices.Index(States(), state)] }
+
+// move takes one target from one state to another.
+func (c *Counts) move(from, to State) {
+	*c.of(from)--
+	*c.of(to)++
 }
 
 // Status sums up a task.

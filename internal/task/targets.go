@@ -2,44 +2,64 @@ package task
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// Target is one notification on its way to one recipient or station, on one channel.
+// Target is one notification on its way to one recipient, station or address, on one channel.
 type Target struct {
-	ID           store.ID   `json:"id"`
-	Notification store.ID   `json:"notification"`
-	Channel      Channel    `json:"channel"`
-	Recipient    string     `json:"recipient" doc:"Empty for a station's shared item"`
-	Station      string     `json:"station"`
-	Status       State      `json:"status"`
-	Reason       string     `json:"reason" doc:"Why it failed or was skipped"`
-	Attempts     int        `json:"attempts"`
-	Provider     string     `json:"provider,omitzero"`
-	Item         store.ID   `json:"item,omitzero" doc:"The inbox item that it became"`
-	Topic        string     `json:"topic,omitzero"`
-	BusinessKey  string     `json:"business_key,omitzero"`
-	ReplayOf     *store.ID  `json:"replay_of" nullable:"true"`
-	SupersededBy *store.ID  `json:"superseded_by" nullable:"true"`
-	CreatedAt    store.Time `json:"created_at"`
-	FinishedAt   store.Time `json:"finished_at,omitzero"`
+	ID            store.ID     `json:"id"`
+	Notification  store.ID     `json:"notification"`
+	Channel       channel.Name `json:"channel"`
+	Recipient     string       `json:"recipient" doc:"Empty for what goes to a station as a whole, to a bare address, or to nobody"`
+	Station       string       `json:"station" doc:"Set if the request named the station"`
+	Address       string       `json:"address,omitzero" doc:"Masked"`
+	Status        State        `json:"status"`
+	Reason        string       `json:"reason" doc:"Why it has not succeeded: one of our reasons, or the provider's error code"`
+	Attempts      int          `json:"attempts" doc:"Calls to a provider, but for those that found it paused"`
+	Provider      string       `json:"provider,omitzero"`
+	WaitingFor    string       `json:"waiting_for,omitzero" enum:"time,turn,provider,retry,worker" gorm:"-"`
+	NextAttemptAt store.Time   `json:"next_attempt_at,omitzero" gorm:"-"`
+	Item          store.ID     `json:"item,omitzero" doc:"The inbox item that it became"`
+	Topic         string       `json:"topic,omitzero"`
+	BusinessKey   string       `json:"business_key,omitzero"`
+	ReplayOf      *store.ID    `json:"replay_of" nullable:"true"`
+	SupersededBy  *store.ID    `json:"superseded_by" nullable:"true"`
+	CreatedAt     store.Time   `json:"created_at"`
+	FinishedAt    store.Time   `json:"finished_at,omitzero"`
+	DeliveredAt   store.Time   `json:"delivered_at,omitzero" doc:"By a receipt"`
+	DismissedAt   store.Time   `json:"dismissed_at,omitzero"`
 }
+
+// What a pending target waits for.
+const (
+	waitTime     = "time"     // its send_at
+	waitTurn     = "turn"     // an earlier target with its ordering key
+	waitProvider = "provider" // which is paused, or has asked for a rest
+	waitRetry    = "retry"    // the end of a backoff, or of a limit on its address
+	waitWorker   = "worker"
+)
 
 // TargetFilter narrows the list of targets. Empty fields match all.
 type TargetFilter struct {
-	Notification string    `query:"notification"`
-	Status       State     `query:"status"`
-	Channel      Channel   `query:"channel"`
-	Recipient    string    `query:"recipient"`
-	Station      string    `query:"station"`
-	BusinessKey  string    `query:"business_key"`
-	Provider     string    `query:"provider"`
-	Reason       string    `query:"reason"`
-	Topic        string    `query:"topic"`
-	From         time.Time `query:"from" doc:"Notifications accepted at or after this time"`
-	To           time.Time `query:"to" doc:"Notifications accepted before this time"`
+	Notification input.ID     `query:"notification" json:"notification,omitzero"`
+	Status       State        `query:"status" json:"status,omitzero"`
+	Channel      channel.Name `query:"channel" json:"channel,omitzero"`
+	Recipient    input.ID     `query:"recipient" json:"recipient,omitzero"`
+	Station      input.ID     `query:"station" json:"station,omitzero"`
+	BusinessKey  input.ID     `query:"business_key" json:"business_key,omitzero"`
+	Provider     string       `query:"provider" json:"provider,omitzero"`
+	Reason       input.ID     `query:"reason" json:"reason,omitzero"`
+	Topic        input.ID     `query:"topic" json:"topic,omitzero"`
+	Open         bool         `query:"open" json:"open,omitzero" doc:"Only failures that have been neither replayed nor dismissed"`
+	From         time.Time    `query:"from" json:"from,omitzero" doc:"Notifications accepted at or after this time"`
+	To           time.Time    `query:"to" json:"to,omitzero" doc:"Notifications accepted before this time"`
 }
 
 // Targets lists an application's targets, those of the newest notification first.
@@ -50,8 +70,61 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 	}
 	var targets []Target
 	err = e.db.Search(ctx, func(s *store.Session) (err error) {
-		targets, err = search.run(s, limit+1)
-		return err
+		if targets, err = search.run(s, limit+1); err != nil {
+			return err
+		}
+		return e.addWaiting(s, targets)
 	})
+	for i := range targets {
+		// A target may have been claimed, or settled, between the two queries.
+		if open := filter.Status == Pending || filter.Status == Processing; open {
+			targets[i].Status = filter.Status
+		}
+	}
 	return store.NewPage(targets, limit, func(t Target) string { return t.Notification.String() + "-" + t.ID.String() }), err
+}
+
+// addWaiting tells, from their deliveries, which pending targets are being sent and
+// what the others wait for.
+func (e *Engine) addWaiting(s *store.Session, targets []Target) error {
+	pending := map[store.ID]*Target{}
+	for i := range targets {
+		if t := &targets[i]; t.Status == Pending && t.Provider == "" {
+			t.WaitingFor = waitTime
+		} else if t.Status == Pending {
+			pending[t.ID] = t
+		}
+	}
+	var deliveries []*delivery
+	err := queryIn(s, selectDeliveries+" WHERE target_id IN ", slices.Collect(maps.Keys(pending)), "", scanDeliveries(&deliveries))
+	for _, d := range deliveries {
+		switch t, p := pending[d.id], e.providers.Current().Get(d.provider); {
+		case d.lane >= leasedLane:
+			t.Status = Processing
+		case d.holder == parked:
+			t.WaitingFor = waitTurn
+		case p == nil || !p.Available(s.Now()):
+			t.WaitingFor = waitProvider
+		case d.due > s.Now():
+			t.WaitingFor, t.NextAttemptAt = waitRetry, d.due
+		default:
+			t.WaitingFor = waitWorker
+		}
+	}
+	return err
+}
+
+// mask shows enough of an address to tell it from another, since those who may see
+// targets need not be allowed the directory.
+func mask(address string) string {
+	name, domain, isEmail := strings.Cut(address, "@")
+	runes := []rune(name)
+	if len(runes) == 0 {
+		return ""
+	}
+	if isEmail {
+		return string(runes[0]) + "***@" + domain
+	}
+	head, tail := len(runes)*3/7, len(runes)*2/7
+	return string(runes[:head]) + "****" + string(runes[len(runes)-tail:])
 }

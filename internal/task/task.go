@@ -6,60 +6,96 @@ package task
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/notifyhub/notifyhub/internal/batch"
+	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/file"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/provider"
+	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
+// Config is what an engine works with.
+type Config struct {
+	DB        *store.DB
+	Directory *directory.Directory
+	Inbox     *inbox.Inbox
+	Providers *provider.Pool
+	Files     *file.Files
+	Jobs      *job.Runner
+	Limiter   *ratelimit.Limiter
+	Master    secret.Master
+	// Lease is how long a silent node keeps the targets that it has claimed.
+	Lease   time.Duration
+	Metrics prometheus.Registerer
+	Log     *slog.Logger
+}
+
 // Engine accepts notifications and sees each target through to its result.
 type Engine struct {
-	db             *store.DB
-	inbox          *inbox.Inbox
-	jobs           *job.Runner
+	db        *store.DB
+	directory *directory.Directory
+	inbox     *inbox.Inbox
+	providers *provider.Pool
+	files     *file.Files
+	jobs      *job.Runner
+	limiter   *ratelimit.Limiter
+	lease     time.Duration
+	metrics   *metrics
+	log       *slog.Logger
+
 	fingerprintKey []byte
+	box            *secret.Box
 
-	accepting  *batch.Queue[*intent]
-	dispatcher *job.Poller
+	accepting *batch.Queue[*intent]
 	// waryUntil is the store.Time until which commits look recipients up.
-	waryUntil atomic.Int64
-
-	targets *prometheus.CounterVec
-	commits prometheus.Histogram
+	waryUntil  atomic.Int64
+	dispatcher *job.Poller
+	couriers   *couriers
+	settler    *settler
 }
 
 // New starts an engine and registers its jobs. The caller must Close it.
-func New(db *store.DB, in *inbox.Inbox, jobs *job.Runner, master secret.Master, metrics prometheus.Registerer, log *slog.Logger) *Engine {
+func New(c Config) *Engine {
 	e := &Engine{
-		db: db, inbox: in, jobs: jobs, fingerprintKey: master.Derive("request fingerprint"),
-		targets: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
-			Name: "notifyhub_targets_total", Help: "Targets that were created, and that reached each result.",
-		}, []string{"channel", "outcome"}),
-		commits: promauto.With(metrics).NewHistogram(prometheus.HistogramOpts{
-			Name: "notifyhub_sends_per_commit", Help: "How many sends shared one transaction.",
-			Buckets: prometheus.ExponentialBuckets(1, 4, 6),
-		}),
+		db: c.DB, directory: c.Directory, inbox: c.Inbox, providers: c.Providers, files: c.Files, jobs: c.Jobs, limiter: c.Limiter,
+		lease: c.Lease, metrics: newMetrics(c.Metrics), log: c.Log, fingerprintKey: c.Master.Derive("request fingerprint"),
+		box: c.Master.Box("sensitive message"),
 	}
 	workers := 2 // one commits while the other waits for Redis
-	if db.Embedded() {
+	if c.DB.Embedded() {
 		workers = 1
 	}
 	e.accepting = batch.New(batch.Config{Workers: workers, MaxRun: maxCommit, MaxWait: 16 * maxCommit, Timeout: 5 * time.Second}, e.commit)
-	e.dispatcher = job.NewPoller(db, log, "SELECT MIN(due_at) FROM notification_queue WHERE channel = 'inbox'", e.dispatch)
-	jobs.Handle(expandJob, e.expandStep)
-	jobs.Handle(recallJob, e.recallStep)
+	e.dispatcher = job.NewPoller(c.DB, c.Log, "SELECT MIN(due_at) FROM notification_queue", e.dispatch)
+	e.couriers = &couriers{e: e, missing: newSignal(), byName: map[string]*courier{}}
+	e.settler = &settler{e: e, wake: newSignal()}
+	c.Jobs.Handle(expandJob, e.expandStep)
+	c.Jobs.Handle(cancelJob, e.cancelStep)
+	c.Jobs.Handle(recallJob, e.recallStep)
+	c.Jobs.Handle(replayJob, e.replayStep)
+	c.Metrics.MustRegister(&gauges{e: e})
 	return e
 }
 
-// Run delivers queued targets as they fall due, until ctx ends.
-func (e *Engine) Run(ctx context.Context) { e.dispatcher.Run(ctx) }
+// Run delivers targets as they fall due. When ctx ends it finishes the calls under way.
+func (e *Engine) Run(ctx context.Context) {
+	if e.db.Embedded() {
+		e.endStaleLeases(ctx)
+	}
+	var group sync.WaitGroup
+	group.Go(func() { e.dispatcher.Run(ctx) })
+	e.couriers.run(ctx)
+	group.Wait()
+}
 
 // Close commits the sends that are waiting, and refuses further ones.
 func (e *Engine) Close() { e.accepting.Close() }

@@ -13,7 +13,7 @@ const maxTotalsSpan = 7 * 24 * time.Hour
 // Total is how many targets of one channel had one outcome in one minute.
 type Total struct {
 	Minute  store.Time `json:"minute"`
-	Channel Channel    `json:"channel"`
+	Channel string     `json:"channel" doc:"Or alert or status, for the server's own notifications"`
 	Outcome string     `json:"outcome" doc:"created, or the state that they ended in"`
 	Total   int        `json:"total"`
 }

@@ -3,12 +3,16 @@ package task
 import (
 	"context"
 
+	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-const recallJob = "recall"
+const (
+	cancelJob = "cancel"
+	recallJob = "recall"
+)
 
 // Cancellation says how far a notification had got. Asking again gives the same answer.
 type Cancellation struct {
@@ -20,18 +24,34 @@ type Cancellation struct {
 // Recall is a Cancellation that also took the items out of their inboxes.
 type Recall struct {
 	Cancellation
-	Read    int      `json:"read" doc:"Items that had already been read"`
-	Readers []Reader `json:"readers" doc:"Who had read them; the first 200, with the rest under …/readers"`
+	Read      int            `json:"read" doc:"Items that had already been read"`
+	Readers   []Reader       `json:"readers" doc:"Who had read them; the first 200, with the rest under …/readers"`
+	Providers ProviderRecall `json:"providers,omitzero" doc:"Messages that WeCom was asked to take back"`
 }
 
 // Cancel stops what has not gone out of an application's notification.
 func (e *Engine) Cancel(ctx context.Context, application int64, id store.ID) (Cancellation, error) {
-	return e.withdraw(ctx, application, id, false)
+	t, err := e.withdraw(ctx, application, id, false)
+	if err != nil {
+		return Cancellation{}, err
+	}
+	return e.cancellation(t), nil
 }
 
-// Recall cancels a notification and removes its items from every inbox.
+func (e *Engine) cancellation(t *record) Cancellation {
+	c := t.counts
+	return Cancellation{Receipt{ID: t.id, Status: t.status(e.db.Now())}, c.Canceled, c.Succeeded + c.Processing + c.Unknown}
+}
+
+// Recall cancels a notification, removes its items from every inbox, and has the
+// providers that can take their messages back.
 func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (recall Recall, err error) {
-	if recall.Cancellation, err = e.withdraw(ctx, application, id, true); err != nil {
+	t, err := e.withdraw(ctx, application, id, true)
+	if err != nil {
+		return recall, err
+	}
+	recall.Cancellation = e.cancellation(t)
+	if recall.Providers, err = e.recallSent(ctx, t); err != nil {
 		return recall, err
 	}
 	err = e.db.Read(ctx, func(s *store.Session) error {
@@ -46,55 +66,76 @@ func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (re
 
 // withdraw decides in one transaction, and then runs the jobs that carry the
 // decision out. Were it interrupted, a worker would finish them.
-func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, recall bool) (result Cancellation, err error) {
-	expanding, recalling := job.Key{Kind: expandJob, Subject: id}, job.Key{Kind: recallJob, Subject: id}
-	err = e.db.Write(ctx, func(tx *store.Tx) error {
-		if _, err := loadRecord(&tx.Session, application, id, ""); err != nil {
+func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, recall bool) (*record, error) {
+	var jobs []job.Key
+	expanding := job.Key{Kind: expandJob, Subject: id}
+	err := e.db.Write(ctx, func(tx *store.Tx) error {
+		t, err := loadRecord(&tx.Session, application, id, "")
+		if err != nil {
 			return err
 		}
-		if err := e.cancel(tx, expanding); err != nil || !recall {
-			return err
+		if jobs = nil; recall {
+			jobs = append(jobs, job.Key{Kind: recallJob, Subject: id})
 		}
-		if _, err := tx.Exec("UPDATE notification_task SET recalled_at = ? WHERE id = ? AND recalled_at = 0", tx.Now(), id); err != nil {
-			return err
+		if len(t.message.Routes) > 0 {
+			jobs = append(jobs, job.Key{Kind: cancelJob, Subject: id})
 		}
-		return e.jobs.AddHeld(tx, recalling)
-	})
-	if err == nil && recall {
-		err = e.jobs.Finish(ctx, recalling)
-	}
-	if err == nil {
-		err = e.jobs.Finish(ctx, expanding)
-	}
-	if err != nil {
-		return result, err
-	}
-	err = e.db.Read(ctx, func(s *store.Session) error {
-		t, err := loadRecord(s, application, id, "")
-		if err == nil {
-			c := t.counts
-			result = Cancellation{Receipt{ID: id, Status: t.status(s.Now())}, c.Canceled, c.Succeeded + c.Processing + c.Unknown}
+		err = e.cancel(tx, expanding, recall)
+		for _, key := range jobs {
+			err = fault.First(err, e.jobs.AddHeld(tx, key))
 		}
 		return err
 	})
-	return result, err
+	for _, key := range append(jobs, expanding) {
+		if err == nil {
+			err = e.jobs.Finish(ctx, key)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.current(ctx, application, id)
 }
 
 // cancel locks in the order that expansion and dispatch do: job or queue rows
 // first, then the task. What is left of an audience becomes canceled targets.
-func (e *Engine) cancel(tx *store.Tx, expanding job.Key) error {
+func (e *Engine) cancel(tx *store.Tx, expanding job.Key, recall bool) error {
 	id := expanding.Subject
 	if err := e.jobs.Hurry(tx, expanding); err != nil {
 		return err
 	}
-	waiting, err := lockQueued(tx, "t.task_id = ? AND t.status = ? AND "+unsuccessful+tx.ForUpdate(), id, Pending)
+	t, err := loadRecord(&tx.Session, AnyApplication, id, "")
+	var waiting []queued
+	if err == nil && t.sendAt != 0 {
+		waiting, err = lockQueued(tx, "t.task_id = ? AND t.status = ? AND t.provider = '' AND "+unsuccessful+tx.ForUpdate(), id, Pending)
+	}
+	// This comes first because it always locks the task, which a replay then waits for.
+	if err == nil && recall {
+		err = tx.Later("UPDATE notification_task SET recalled_at = ? WHERE id = ? AND recalled_at = 0", tx.Now(), id)
+	}
+	if err == nil {
+		err = tx.Later("UPDATE notification_task SET canceled_at = ? WHERE id = ? AND canceled_at = 0 AND n_pending > 0", tx.Now(), id)
+	}
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec("UPDATE notification_task SET canceled_at = ? WHERE id = ? AND canceled_at = 0 AND n_pending > 0", tx.Now(), id); err != nil {
-		return err
+	return e.placeQueued(tx, waiting)
+}
+
+// cancelStep cancels one chunk of the deliveries of a canceled task, from above the
+// target after. One that is being sent is left to its call.
+func (e *Engine) cancelStep(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
+	var ids []store.ID
+	err = targetsBy(&tx.Session, "target_status").
+		Where(unsuccessful+" AND t.status = ? AND t.task_id = ? AND t.id > ?", Pending, id, after).Order("t.id").Limit(chunkSize).Pluck("t.id", &ids).Error
+	if err != nil || len(ids) == 0 {
+		return after, true, err
 	}
-	return e.settle(tx, waiting)
+	return int64(ids[len(ids)-1]), len(ids) < chunkSize, e.newLedger(tx).changeWaiting(ids, func(l *ledger, d *delivery) {
+		if d.task.canceledAt != 0 {
+			l.cancel(d)
+		}
+	})
 }
 
 // recallStep withdraws the items of one chunk of targets, from above the target after.

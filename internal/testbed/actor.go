@@ -61,12 +61,7 @@ func (a Actor) Refused(status int, code, route string, body any, headers ...stri
 // values, and returns the notification's id.
 func (a Actor) Send(recipient, title string, more ...any) string {
 	a.T.Helper()
-	request := Object{"to": Object{"recipients": []string{recipient}}, "title": title}
-	for i := 0; i+1 < len(more); i += 2 {
-		name, _ := more[i].(string)
-		request[name] = more[i+1]
-	}
-	return a.OK("POST /v1/notifications", request).Text("id")
+	return a.OK("POST /v1/notifications", extend(Object{"to": Object{"recipients": []string{recipient}}, "title": title}, more)).Text("id")
 }
 
 // Await waits until a notification has a status, and returns it.

@@ -15,6 +15,9 @@ import (
 type Link struct {
 	Addr string
 
+	target   string
+	listener net.Listener
+
 	mu   sync.Mutex
 	cut  bool
 	open []net.Conn
@@ -23,19 +26,32 @@ type Link struct {
 // NewLink forwards to target until the test ends.
 func NewLink(t *testing.T, target string) *Link {
 	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	port, err := freePort()
 	require.NoError(t, err)
-	l := &Link{Addr: listener.Addr().String()}
-	t.Cleanup(func() {
-		require.NoError(t, listener.Close())
-		l.Cut(true)
-	})
+	l := &Link{Addr: "127.0.0.1:" + port, target: target}
+	l.Reopen(t)
+	t.Cleanup(l.Close)
+	return l
+}
+
+// Close makes the link refuse connections, where Cut lets them be made.
+func (l *Link) Close() {
+	_ = l.listener.Close() // it may be closed already
+	l.Cut(true)
+}
+
+// Reopen reverses Close.
+func (l *Link) Reopen(t *testing.T) {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", l.Addr)
+	require.NoError(t, err)
+	l.listener = listener
+	l.Cut(false)
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			go l.forward(client, target)
+			go l.forward(client, l.target)
 		}
 	}()
-	return l
 }
 
 func (l *Link) forward(client net.Conn, target string) {

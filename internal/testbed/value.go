@@ -18,6 +18,15 @@ func Parse(data []byte) (v Value) {
 	return v
 }
 
+// JSON encodes a value that a test has made.
+func JSON(value any) []byte {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
 // At returns what is at path, or nil.
 func (v Value) At(path string) any {
 	at := v.root

@@ -14,9 +14,8 @@ const (
 	codeVIPOnly    = "2006"
 	codeNotEnabled = "2007"
 
-	codeEmptyID      = "empty_msg_id"
-	codeNotCalled    = "not_called"
-	codeBatchRefused = "batch_refused"
+	codeEmptyID   = "empty_msg_id"
+	codeNotCalled = "not_called"
 )
 
 var codes = channel.Codes{
@@ -38,12 +37,9 @@ var codes = channel.Codes{
 	codeEmptyID: channel.Explain(channel.Doubtful,
 		"JPush answered without a message id, so the push may or may not have gone.", "Look in JPush's console before you replay it.",
 		"极光的响应没有消息 ID，推送可能已发出，也可能没有。", "重发前请先在极光控制台确认。").With(channel.Failing),
-	codeNotCalled: channel.Explain(channel.Retry,
+	codeNotCalled: channel.Explain(channel.Split,
 		"Pushes were going one by one, and time ran out or JPush stopped answering before this one was sent.", "Replay it if its attempts have run out. If the account may not send batches, set batch to false.",
 		"逐条推送时已超时或极光无响应，这条消息没有发出。", "如果重试次数已用完，请重发；账号不支持批量推送时，请把 batch 设为 false。"),
-	codeBatchRefused: channel.Explain(channel.Retry,
-		"JPush refused a whole batch, perhaps for another message in it.", "Replay it if its attempts have run out. For a while, pushes go one by one.",
-		"极光拒绝了整批推送，原因可能是同批的其他消息。", "如果重试次数已用完，请重发；接下来一段时间会逐条推送。"),
 }.
 	Add(channel.ProviderFault, "1000", "1030").
 	Add(channel.BadContent, "1002", "1003", "1005", "1009").

@@ -133,10 +133,10 @@ func TestPushesNotCalledInTimeAreNotInDoubt(t *testing.T) {
 	go func() { done <- r.Sender.Send(ctx, batch) }()
 	require.Eventually(t, func() bool { return sim.Taken() == 2+4 }, testbed.Patience, time.Millisecond)
 	cancel()
-	assert.Equal(t, map[string]int{"doubtful connection_lost": 4, "retry not_called": 16}, tally(<-done))
+	assert.Equal(t, map[string]int{"doubtful connection_lost": 4, "split not_called": 16}, tally(<-done))
 
 	sim.Set(simulator.Healthy)
-	assert.Equal(t, map[string]int{"retry not_called": 20}, tally(r.SendWithin(0, batch...)))
+	assert.Equal(t, map[string]int{"split not_called": 20}, tally(r.SendWithin(0, batch...)))
 	assert.Equal(t, map[string]int{"accepted": 20}, tally(r.Send(batch...)))
 	assert.Equal(t, 2+20, sim.Taken())
 }
@@ -155,7 +155,7 @@ func TestRefusedBatchDoesNotSinkItsEntries(t *testing.T) {
 	r, sim := start(t)
 	batch := r.Deliveries(r.Message("hello"), "live1", "gone1")
 	sim.FailNext(1, 1011)
-	assert.Equal(t, map[string]int{"retry batch_refused": 2}, tally(r.Send(batch...)))
+	assert.Equal(t, map[string]int{"split batch_refused": 2}, tally(r.Send(batch...)))
 	assert.Equal(t, []string{"accepted", "rejected 1011"}, outcomes(r.Send(batch...)))
 	assert.Equal(t, 1, sim.BatchCalls())
 }

@@ -84,7 +84,7 @@ func (s *sender) pushBatch(ctx context.Context, pushes []push) bool {
 	case failure.Class == channel.Rejected:
 		// One entry may be to blame. Their next attempts give each its own answer.
 		s.avoidBatches()
-		failure = new(codes.Verdict(codeBatchRefused, failure.Code+" "+failure.Message))
+		failure = new(channel.Common.Verdict(channel.CodeBatchRefused, failure.Code+" "+failure.Message))
 	}
 	for _, p := range pushes {
 		switch row, found := rows[p.Token]; {

@@ -9,9 +9,6 @@ import (
 )
 
 const (
-	// codeBatchRefused is ours.
-	codeBatchRefused = "batch_refused"
-
 	codeBadNumber     = "InvalidParameterValue.IncorrectPhoneNumber"
 	codeBlacklisted   = "FailedOperation.PhoneNumberInBlacklist"
 	codeDaily         = "LimitExceeded.PhoneNumberDailyLimit"
@@ -34,9 +31,6 @@ const (
 
 // codes has the misspellings of older revisions too.
 var codes = channel.Codes{
-	codeBatchRefused: channel.Explain(channel.Retry,
-		"Tencent refused a whole call because of one of its numbers, and did not say which.", "Replay the targets one at a time to find the number.",
-		"腾讯云因其中某个号码拒绝了整批请求，但没有指明是哪一个。", "请逐条重发，找出有问题的号码。"),
 	codeMarketingTime: channel.Explain(channel.Later,
 		"Marketing messages go out only from 08:00 to 22:00, China time.", "Replay within those hours if it has expired.",
 		"营销短信只能在北京时间 8:00 至 22:00 发送。", "如果消息已过期，请在该时段内重发。").Wait(time.Minute),

@@ -142,7 +142,7 @@ func (s *sender) send(ctx context.Context, request sendRequest) (own map[string]
 	a, failure := s.call(ctx, "SendSms", request)
 	if failure != nil {
 		if len(request.Numbers) > 1 && aboutOneNumber(failure.Code) {
-			v := codes.Verdict(codeBatchRefused, failure.Code+": "+failure.Message)
+			v := channel.Common.Verdict(channel.CodeBatchRefused, failure.Code+": "+failure.Message)
 			v.RequestID = failure.RequestID
 			return nil, v
 		}

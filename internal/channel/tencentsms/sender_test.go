@@ -110,7 +110,7 @@ func TestOneNumberDoesNotCondemnTheRest(t *testing.T) {
 	const code = "FailedOperation.PhoneNumberInBlacklist"
 	sim.FailNext(2, code)
 	for _, v := range r.Send(r.Deliveries(r.Message("x"), sim.Address(0), sim.Address(1))...) {
-		assert.Equal(t, channel.Retry, v.Class)
+		assert.Equal(t, channel.Split, v.Class)
 		assert.Contains(t, v.Message, code)
 	}
 	assert.Equal(t, code, r.SendOne(r.Message("x")).Code)

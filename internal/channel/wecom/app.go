@@ -113,7 +113,7 @@ func (s sent) divide(call channel.Verdict, asked map[string]bool) (leftOut map[s
 		invalid, others.Reference = codes.Verdict(codeInvalidUser, "listed in invaliduser"), s.ID
 	case call.Code == codeNobody:
 	case codes[call.Code] == unknownMember && len(asked) > 1:
-		others = codes.Verdict(codeBatchRefused, call.Code+": "+call.Message)
+		others = channel.Common.Verdict(channel.CodeBatchRefused, call.Code+": "+call.Message)
 	default:
 		return nil, call
 	}

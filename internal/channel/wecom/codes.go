@@ -12,8 +12,6 @@ const (
 	// These are ours, for the members that a successful answer lists as left out.
 	codeInvalidUser    = "invalid_user"
 	codeUnlicensedUser = "unlicensed_user"
-	// This is ours, for those who shared a call with a member that WeCom refused it for.
-	codeBatchRefused = "batch_refused"
 )
 
 var (
@@ -23,9 +21,6 @@ var (
 	unlicensed = channel.Explain(channel.Rejected,
 		"This member has no valid WeCom API licence.", "Activate a licence for them, then replay.",
 		"该成员没有有效的企业微信接口许可。", "请为该成员激活接口许可后重发。")
-	batchRefused = channel.Explain(channel.Unfit,
-		"WeCom refused a call to several members because of some of them. This member's id may be right.", "Correct the wrong ids and replay; replaying in smaller parts finds them.",
-		"企业微信因部分成员有误而拒绝了整批发送，该成员的账号本身可能没有问题。", "请更正有误的账号后重发；分小批重发可以找出这些账号。")
 	badAgent = channel.Explain(channel.Blocked,
 		"agent_id is not the application that the secret belongs to.", "Copy both from the same application. Waiting targets then go by themselves.",
 		"agent_id 与 secret 不属于同一个应用。", "请从同一个应用复制这两项，等待中的消息随后会自动发出。")
@@ -58,7 +53,6 @@ var codes = channel.Codes{}.
 	Add(badRobot, "93000", "93004").
 	Add(unknownMember, codeInvalidUser, codeNobody, "40003", "40031", "60111", "60011", "50002").
 	Add(unlicensed, codeUnlicensedUser, "701008").
-	Add(batchRefused, codeBatchRefused).
 	Add(badCustomer, "40096", "84061", "84074", "40068").
 	Add(badMedia, codeBadMedia).
 	Add(channel.BadContent, "40008", "40032", "40058", "44004", "45002", "82001").

@@ -112,7 +112,7 @@ func TestAThousandMembersTakeOneCall(t *testing.T) {
 func TestARefusedBatchBlamesNobodyInParticular(t *testing.T) {
 	r, sim := newApp(t)
 	sim.FailNext(2, 40003)
-	assert.Equal(t, []string{"unfit batch_refused", "unfit batch_refused"}, outcomes(r.Send(r.Deliveries(r.Message("hi"), "ann", "bob")...)...))
+	assert.Equal(t, []string{"split batch_refused", "split batch_refused"}, outcomes(r.Send(r.Deliveries(r.Message("hi"), "ann", "bob")...)...))
 	assert.Equal(t, []string{"rejected 40003"}, outcomes(r.SendOne(r.Message("hi"))))
 }
 

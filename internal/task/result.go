@@ -1,0 +1,132 @@
+package task
+
+import (
+	"slices"
+	"time"
+
+	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// update is a change to a stored target. Most targets of a batch change alike,
+// and then share a statement.
+type update struct {
+	state                   State
+	reason, provider, doubt string
+	attempts, revisions     int
+	finishedAt, deliveredAt store.Time
+}
+
+type targetKey struct{ task, id store.ID }
+
+func (l *ledger) update(task, id store.ID, u update) {
+	l.updates[u] = append(l.updates[u], targetKey{task, id})
+}
+
+func (l *ledger) flushUpdates() error {
+	for u, keys := range l.updates {
+		// Most often they are one task's, whose targets lie side by side in the key.
+		index, where := store.PrimaryKey, "task_id = ? AND id IN "
+		args := []any{string(u.state), u.reason, u.provider, u.doubt, u.attempts, u.revisions, int64(u.finishedAt), int64(u.deliveredAt), int64(keys[0].task)}
+		if slices.ContainsFunc(keys, func(k targetKey) bool { return k.task != keys[0].task }) {
+			index, where, args = "target_id", "id IN ", args[:len(args)-1]
+		}
+		ids := make([]int64, len(keys))
+		for i, k := range keys {
+			ids[i] = int64(k.id)
+		}
+		err := laterIn(l.tx, "UPDATE notification_target"+l.tx.Using(index)+
+			" SET status = ?, reason = ?, provider = ?, doubt = ?, attempts = ?, revisions = ?, finished_at = ?, delivered_at = ? WHERE "+where, ids, args...)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// requeue puts a locked delivery back in its lane, to be due no later than it expires.
+func (l *ledger) requeue(d *delivery, holder store.ID, due store.Time) {
+	if d.lane, d.holder, d.due = d.urgency(), holder, due; d.expires != 0 {
+		d.due = min(due, d.expires)
+	}
+	l.write(l.requeued, d)
+}
+
+// retry is requeue for a delivery whose target has news to show.
+func (l *ledger) retry(d *delivery, reason string, due store.Time) {
+	l.requeue(d, 0, due)
+	l.update(d.taskID, d.id, update{state: Pending, reason: reason, provider: d.provider, attempts: d.Attempts})
+}
+
+// askGaps are the waits before each question about an unknown target. Providers
+// take a while to list a message, and longer to hear from a carrier.
+var askGaps = []time.Duration{2 * time.Second, 10 * time.Second, time.Minute, 10 * time.Minute, time.Hour, 6 * time.Hour, 24 * time.Hour}
+
+// conclude gives the target of a locked delivery its result.
+func (l *ledger) conclude(d *delivery, state State, reason string) { l.concludeAt(d, state, reason, 0) }
+
+func (l *ledger) concludeAt(d *delivery, state State, reason string, deliveredAt store.Time) {
+	u := update{state: state, reason: reason, provider: d.provider, attempts: d.Attempts, finishedAt: l.now, deliveredAt: deliveredAt}
+	if d.DoubtAt != 0 && state != Succeeded {
+		// A replay needs it, to be known as a repeat.
+		d.MessageID = d.messageID()
+		u.doubt = l.encode(&d.identity)
+	}
+	l.update(d.taskID, d.id, u)
+	l.counts(d.task).move(Pending, state)
+	if state == Unknown && l.canAsk(d.provider) {
+		d.lane, d.holder, d.due = askingLane, 0, l.now.Add(askGaps[0])
+		l.write(l.requeued, d)
+	} else {
+		l.delivered = append(l.delivered, d.id)
+	}
+	if d.task.message.OrderingKey != "" {
+		l.order.leave(l, d, state)
+	}
+	if state == Succeeded && !d.Replay {
+		l.delays = append(l.delays, delay{d.channel, l.now.Sub(d.task.sendable())})
+	}
+	l.announce(d.task, result{
+		id: d.id, draft: draft{channel: d.channel, owner: d.owner, station: d.Station, state: state, reason: reason},
+		provider: d.provider, replay: d.Replay, version: 1, deliveredAt: deliveredAt,
+	})
+}
+
+func (l *ledger) canAsk(name string) bool {
+	if p := l.providers.Get(name); p != nil {
+		_, can := p.Sender.(channel.Querier)
+		return can
+	}
+	return false
+}
+
+// revise changes the result of a finished target whose row is locked. Whatever
+// doubt there was is over.
+func (l *ledger) revise(old *storedTarget, state State, reason string, deliveredAt store.Time) {
+	l.update(old.taskID, old.id, update{
+		state: state, reason: reason, provider: old.provider, attempts: old.attempts, revisions: old.revisions + 1,
+		finishedAt: old.finishedAt, deliveredAt: deliveredAt,
+	})
+	if old.supersededBy == 0 {
+		l.counts(old.task).move(old.state, state)
+	}
+	if old.task.message.OrderingKey != "" {
+		l.order.mark(old.id, state)
+	}
+	l.announce(old.task, result{
+		id: old.id, draft: old.ends(state, reason), provider: old.provider, version: old.revisions + 2, deliveredAt: deliveredAt,
+		unchanged: state == old.state,
+	})
+}
+
+var attemptColumns = []string{"target_id", "id", "provider", "started_at", "duration_ms", "outcome", "code", "message", "request_id", "reference"}
+
+// log adds a line to a target's history. A provider's words may quote the message,
+// so those about a sensitive one are not kept.
+func (l *ledger) log(t *record, target store.ID, provider string, at store.Time, took time.Duration, outcome string, v *channel.Verdict) {
+	message := v.Message
+	if t.message.Sensitive {
+		message = ""
+	}
+	l.attempts.Add(int64(target), int64(l.tx.NewID()), provider, int64(at), took.Milliseconds(), outcome, v.Code, message, v.RequestID, v.Reference)
+}

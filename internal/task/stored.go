@@ -1,0 +1,52 @@
+package task
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// storedTarget is a row of notification_target, for those who change finished ones.
+type storedTarget struct {
+	taskID, id store.ID
+	draft
+	provider                             string
+	attempts, revisions                  int
+	finishedAt, deliveredAt, dismissedAt store.Time
+	replayOf, supersededBy               store.ID
+	// doubt is set if a call may have been taken although the target did not succeed.
+	doubt identity
+
+	task *record
+}
+
+// loadTargets returns those of the targets that exist, in order of id, with their tasks.
+func loadTargets(s *store.Session, ids []store.ID, locking string) (found []*storedTarget, err error) {
+	query := "SELECT task_id, id, channel, owner, station, address, status, reason, provider, attempts, revisions," +
+		" finished_at, delivered_at, dismissed_at, COALESCE(replay_of, 0), COALESCE(superseded_by, 0), doubt" +
+		" FROM notification_target" + s.Using("target_id") + " WHERE id IN "
+	err = queryIn(s, query, ids, " ORDER BY id"+locking, func(row store.Row) error {
+		t := new(storedTarget)
+		var doubt []byte
+		found = append(found, t)
+		err := row.Scan(&t.taskID, &t.id, &t.channel, &t.owner, &t.station, &t.address, &t.state, &t.reason, &t.provider, &t.attempts, &t.revisions,
+			&t.finishedAt, &t.deliveredAt, &t.dismissedAt, &t.replayOf, &t.supersededBy, &doubt)
+		if err == nil && len(doubt) > 0 {
+			err = json.Unmarshal(doubt, &t.doubt)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := loadTasks(s, found, func(t *storedTarget) store.ID { return t.taskID }, "")
+	for _, t := range found {
+		if t.task = tasks[t.taskID]; t.task == nil {
+			return nil, fault.First(err, fmt.Errorf("task %s is missing", t.taskID))
+		}
+	}
+	return found, err
+}
