@@ -32,6 +32,7 @@ func (r row) goalOn(s store) goal {
 func rows() []row {
 	const ms = time.Millisecond
 	listGoal, embeddedListGoal := goal{figure{rate: 6200}, 2}, goal{figure{rate: 9300}, 3}
+	batchGoal, embeddedBatchGoal := goal{figure: figure{rate: 23_400}}, goal{figure: figure{rate: 31_200}}
 	return []row{
 		{name: "send, 64 connections", measure: send(64), peer: gotifySend(64), goal: goal{figure{rate: 9400, p99: 20 * ms}, 4}},
 		{name: "send, 1 connection", measure: send(1), peer: gotifySend(1), goal: goal{figure{rate: 1060}, 1}},
@@ -41,6 +42,10 @@ func rows() []row {
 		{name: "count, 1,000 inboxes of 100", measure: count, goal: goal{figure: figure{rate: 15_000}}},
 		{name: "count, 100,000 unread, after each send", measure: countAfterSend, goal: goal{figure: figure{p50: 20 * ms}}},
 		{name: "fan-out to 1,000,000 inboxes", measure: fanOut, goal: goal{figure: figure{rate: 66_000, memory: 250}}},
+		{name: "delivery in batches, JPush", measure: deliver(jpush), goal: batchGoal, embedded: embeddedBatchGoal},
+		{name: "delivery in batches, Tencent SMS", measure: deliver(tencentSMS), goal: batchGoal, embedded: embeddedBatchGoal},
+		{name: "delivery by one call each, webhook", measure: deliver(webhook), goal: goal{figure: figure{rate: 12_000}}},
+		{name: "high send behind 1,000,000 bulk", measure: overtake, goal: goal{figure: figure{p99: 100 * ms}}},
 		{name: "send to live stream", measure: live, goal: goal{figure: figure{p50: ms, p99: 10 * ms}}},
 		{name: "5,000 idle streams", measure: idleStreams, goal: goal{figure: figure{memory: 150}}},
 	}
@@ -145,22 +150,12 @@ func fanOut(s *server) (figure, error) {
 		return figure{}, err
 	}
 	everybody := rand.Perm(sends * each)
-	receipts := make([]struct{ ID, Status string }, sends)
 	start := time.Now()
-	for i := range receipts {
-		request := testbed.Object{"to": testbed.Object{"recipients": everybody[i*each : (i+1)*each]}, "title": title, "body": body, "topic": "order"}
-		if err := s.sender.Call("POST /v1/notifications", request, &receipts[i], "Idempotency-Key", randomKey()); err != nil {
-			return figure{}, err
-		}
-	}
-	for _, receipt := range receipts {
-		err := await(func() (bool, error) {
-			err := s.sender.Call("GET /v1/notifications/"+receipt.ID, nil, &receipt)
-			return receipt.Status == "succeeded", err
-		})
-		if err != nil {
-			return figure{}, err
-		}
+	ids, err := s.sendEach(sends, func(i int) testbed.Object {
+		return testbed.Object{"to": testbed.Object{"recipients": everybody[i*each : (i+1)*each]}}
+	})
+	if err = errors.Join(err, s.awaitSucceeded(ids)); err != nil {
+		return figure{}, err
 	}
 	rate := sends * each / time.Since(start).Seconds()
 	memory, err := s.peakMemory()

@@ -40,9 +40,39 @@ func newServer(node *testbed.Node, databaseURL string) (*server, error) {
 	}
 	s.sender = testbed.Client{URL: node.URL, Credential: made.Key}
 	// A cluster reads from the database for its first seconds.
-	return s, await(func() (bool, error) {
-		metrics, err := s.admin.Try("GET /metrics", nil)
-		return strings.Contains(string(metrics.Body), "\nnotifyhub_cache_trusted 1"), err
+	return s, await(func() (bool, error) { return s.hasMetric("notifyhub_cache_trusted 1") })
+}
+
+func (s *server) hasMetric(line string) (bool, error) {
+	metrics, err := s.admin.Try("GET /metrics", nil)
+	return strings.Contains(string(metrics.Body), "\n"+line+"\n"), err
+}
+
+// sendEach adds the text to each of some requests, sends them, and returns their ids.
+func (s *server) sendEach(n int, request func(i int) testbed.Object) (ids []string, err error) {
+	for i := 0; i < n && err == nil; i++ {
+		var receipt struct{ ID string }
+		r := request(i)
+		r["title"], r["body"], r["topic"] = title, body, "order"
+		if err = s.sender.Call("POST /v1/notifications", r, &receipt, "Idempotency-Key", randomKey()); err == nil {
+			ids = append(ids, receipt.ID)
+		}
+	}
+	return ids, err
+}
+
+func (s *server) awaitSucceeded(ids []string) error {
+	return await(func() (bool, error) {
+		for ; len(ids) > 0; ids = ids[1:] {
+			var n struct{ Status string }
+			if err := s.sender.Call("GET /v1/notifications/"+ids[0], nil, &n); err != nil || n.Status == "processing" {
+				return false, err
+			}
+			if n.Status != "succeeded" {
+				return false, fmt.Errorf("notification %s is %s", ids[0], n.Status)
+			}
+		}
+		return true, nil
 	})
 }
 
@@ -80,13 +110,16 @@ func batchOf(n int, recipient func(i int) string) []byte {
 }
 
 // putRecipients fills the directory, with a tenth of its people in stations.
-func (s *server) putRecipients() error {
+func (s *server) putRecipients() error { return s.putProfiles(func(int, testbed.Object) {}) }
+
+func (s *server) putProfiles(adjust func(id int, profile testbed.Object)) error {
 	for first := 1; first <= recipients; first += 1000 {
 		items := make([]testbed.Object, 1000)
 		for i := range items {
 			if items[i] = (testbed.Object{"id": first + i}); i%10 == 0 {
 				items[i]["station"], items[i]["role"] = (first+i)/100, "main"
 			}
+			adjust(first+i, items[i])
 		}
 		if err := s.admin.Call("POST /v1/recipients/batch", testbed.Object{"items": items}, nil); err != nil {
 			return err
@@ -117,18 +150,22 @@ func (s *server) peakMemory() (int, error) {
 	return kB * 1024 / 1e6, err
 }
 
-// verify kills the server, so that only what it had committed counts, and checks
-// that the database holds exactly the tasks and items that were acknowledged.
+// verify checks that the database holds exactly the tasks and items that were acknowledged.
 func (s *server) verify(tasks, items int) error {
+	return s.verifyRows(map[string]int{
+		"notification_task": tasks, "inbox_content": tasks, "inbox_item": items, "notification_target WHERE status = 'succeeded'": items,
+	})
+}
+
+// verifyRows kills the server, so that only what it had committed counts, and counts rows.
+func (s *server) verifyRows(wanted map[string]int) error {
 	s.node.Kill()
 	db, err := testbed.OpenDatabase(s.databaseURL, filepath.Join(s.node.Dir, "data"))
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	for from, want := range map[string]int{
-		"notification_task": tasks, "inbox_content": tasks, "inbox_item": items, "notification_target WHERE status = 'succeeded'": items,
-	} {
+	for from, want := range wanted {
 		var got int
 		if err := db.QueryRowContext(context.Background(), "SELECT COUNT(*) FROM "+from).Scan(&got); err != nil {
 			return err
