@@ -107,21 +107,15 @@ func overtake(s *server) (figure, error) {
 	if _, err := s.campaign(p, sends, "bulk"); err != nil {
 		return figure{}, err
 	}
-	var delays timings
-	send := func(c *conn) error {
-		time.Sleep(rand.N(20 * time.Millisecond))
-		start := time.Now()
+	var t timings
+	timed := t.until(arrived, func(c *conn) error {
 		request := `{"to":{"recipients":["` + randomRecipient() + `"]},"channels":["webhook"],"priority":"high","title":"code"}`
-		if _, err := c.do("POST /v1/notifications", bearer(s.sender)+"Idempotency-Key: "+randomKey()+"\r\n", []byte(request)); err != nil {
-			return err
-		}
-		select {
-		case at := <-arrived:
-			delays.each = append(delays.each, at.Sub(start))
-			return nil
-		case <-time.After(time.Minute):
-			return errors.New("a high send never arrived")
-		}
+		_, err := c.do("POST /v1/notifications", bearer(s.sender)+"Idempotency-Key: "+randomKey()+"\r\n", []byte(request))
+		return err
+	})
+	send := func(c *conn) error {
+		time.Sleep(rand.N(20 * time.Millisecond)) // or each would meet the engine in the same phase
+		return timed(c)
 	}
 	for expanding := true; ; {
 		if _, err := load(s.node.URL, 1, *duration/2, send); err != nil {
@@ -138,5 +132,5 @@ func overtake(s *server) (figure, error) {
 	if sim.Taken() >= sends*recipients {
 		return figure{}, errors.New("the bulk targets ran out before the measurement ended")
 	}
-	return figure{p50: delays.percentile(50), p99: delays.percentile(99)}, nil
+	return t.delays(), nil
 }

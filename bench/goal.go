@@ -9,7 +9,8 @@ import (
 // goal is what a figure should reach. Zero fields set no bound.
 type goal struct {
 	figure
-	// ratio, to the peer's rate, replaces rate when the peer has been measured.
+	// ratio is how many times as fast as the peer. It replaces rate, or else p50, when
+	// the peer has been measured.
 	ratio float64
 }
 
@@ -31,14 +32,17 @@ func (f figure) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func (g goal) judge(f figure, peer float64) string {
+func (g goal) judge(f figure, peer figure) string {
 	if g == (goal{}) {
 		return "no goal"
 	}
 	beside := ""
-	if peer > 0 {
-		g.rate = g.ratio * peer
-		beside = fmt.Sprintf("%.2f× gotify; ", f.rate/peer)
+	if peer.rate > 0 {
+		g.rate = g.ratio * peer.rate
+		beside = fmt.Sprintf("%.2f× gotify; ", f.rate/peer.rate)
+	} else if peer.p50 > 0 {
+		g.p50 = time.Duration(float64(peer.p50) / g.ratio)
+		beside = fmt.Sprintf("%.2f× gotify; ", float64(peer.p50)/float64(f.p50))
 	}
 	verdict := "met"
 	if f.rate < g.rate || (g.p50 > 0 && f.p50 > g.p50) || (g.p99 > 0 && f.p99 > g.p99) || (g.memory > 0 && f.memory > g.memory) {

@@ -4,6 +4,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/net/websocket"
 
 	"github.com/notifyhub/notifyhub/internal/testbed"
 )
@@ -57,6 +62,24 @@ func gotifySend(connections int) func() (figure, error) {
 	return func() (figure, error) {
 		return withGotify(func(_, application gotifyThing) (figure, error) { return gotifyLoad(connections, application.send) })
 	}
+}
+
+// gotifyLive is live on the peer's WebSocket, with one stream open.
+func gotifyLive() (figure, error) {
+	return withGotify(func(client, application gotifyThing) (figure, error) {
+		stream, err := websocket.Dial("ws"+strings.TrimPrefix(*gotifyURL, "http")+"/stream?token="+url.QueryEscape(client.Token), "", *gotifyURL)
+		if err != nil {
+			return figure{}, err
+		}
+		arrived := make(chan time.Time, 1)
+		go func() {
+			for message := []byte(nil); websocket.Message.Receive(stream, &message) == nil; {
+				arrived <- time.Now()
+			}
+		}()
+		f, err := delays(*gotifyURL, arrived, application.send)
+		return f, errors.Join(err, stream.Close())
+	})
 }
 
 // gotifyList measures the peer's best case: its only inbox, of 100 messages.

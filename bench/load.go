@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -87,6 +88,23 @@ func (t timings) perSecond() float64 { return float64(len(t.each)) / t.elapsed.S
 func (t timings) percentile(p int) time.Duration {
 	slices.Sort(t.each)
 	return t.each[(len(t.each)-1)*p/100]
+}
+
+// until returns a call that sends, and adds the time until its message has arrived.
+func (t *timings) until(arrived <-chan time.Time, send func(*conn) error) func(*conn) error {
+	return func(c *conn) error {
+		start := time.Now()
+		if err := send(c); err != nil {
+			return err
+		}
+		select {
+		case at := <-arrived:
+			t.each = append(t.each, at.Sub(start))
+			return nil
+		case <-time.After(time.Minute):
+			return errors.New("a message never arrived")
+		}
+	}
 }
 
 // load calls call on each of some connections, one call after the other, for a

@@ -46,6 +46,8 @@ func (t timings) figure(perCall int) figure {
 	return figure{rate: t.perSecond() * float64(perCall), p50: t.percentile(50), p99: t.percentile(99)}
 }
 
+func (t timings) delays() figure { return figure{p50: t.percentile(50), p99: t.percentile(99)} }
+
 // median returns the middle one of some runs.
 func median(figures []figure) figure {
 	slices.SortFunc(figures, func(a, b figure) int {
@@ -112,7 +114,7 @@ func report(r row, stores []store) error {
 	}
 	for _, s := range stores {
 		f := median(figures[s.name])
-		fmt.Printf("  %-8s %-48s %s\n", s.name, f, r.goalOn(s).judge(f, peer.rate))
+		fmt.Printf("  %-8s %-48s %s\n", s.name, f, r.goalOn(s).judge(f, peer))
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ func rows() []row {
 		{name: "delivery in batches, Tencent SMS", measure: deliver(tencentSMS), goal: batchGoal, embedded: embeddedBatchGoal},
 		{name: "delivery by one call each, webhook", measure: deliver(webhook), goal: goal{figure: figure{rate: 12_000}}},
 		{name: "high send behind 1,000,000 bulk", measure: overtake, goal: goal{figure: figure{p99: 100 * ms}}},
-		{name: "send to live stream", measure: live, goal: goal{figure: figure{p50: ms, p99: 10 * ms}}},
+		{name: "send to live stream", measure: live, peer: gotifyLive, goal: goal{figure{p50: ms, p99: 10 * ms}, 1.2}},
 		{name: "5,000 idle streams", measure: idleStreams, goal: goal{figure: figure{memory: 150}}},
 	}
 }
@@ -140,7 +140,7 @@ func countAfterSend(s *server) (figure, error) {
 	if err != nil {
 		return figure{}, err
 	}
-	return figure{p50: counts.percentile(50), p99: counts.percentile(99)}, nil
+	return counts.delays(), nil
 }
 
 // fanOut times ten sends of 100,000, from the first request until all have succeeded.
@@ -181,24 +181,16 @@ func live(s *server) (figure, error) {
 			}
 		}()
 	}
-	var delays timings
-	_, err := load(s.node.URL, 1, *duration, func(c *conn) error {
-		start := time.Now()
-		if err := s.sendOne(c, strconv.Itoa(rand.N(inboxes))); err != nil {
-			return err
-		}
-		select {
-		case at := <-arrived:
-			delays.each = append(delays.each, at.Sub(start))
-			return nil
-		case <-ctx.Done():
-			return errors.New("an item never arrived")
-		}
-	})
-	if err != nil {
+	return delays(s.node.URL, arrived, func(c *conn) error { return s.sendOne(c, strconv.Itoa(rand.N(inboxes))) })
+}
+
+// delays sends one message after another, and times each from its first byte until it has arrived.
+func delays(url string, arrived <-chan time.Time, send func(*conn) error) (figure, error) {
+	var t timings
+	if _, err := load(url, 1, *duration, t.until(arrived, send)); err != nil {
 		return figure{}, err
 	}
-	return figure{p50: delays.percentile(50), p99: delays.percentile(99)}, nil
+	return t.delays(), nil
 }
 
 // idleStreams reads the memory of a server with open streams, and then checks that each works.

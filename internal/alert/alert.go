@@ -83,22 +83,21 @@ func (a *Alerts) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	seen, err := a.conditions(ctx, settings)
-	if err != nil {
-		return err
-	}
+	seen, unsure := a.conditions(ctx, settings)
 	open, err := a.find(ctx, "open_key IS NOT NULL", store.LastID, -1)
 	if err != nil {
 		return err
 	}
 	for _, alert := range open {
-		err = errors.Join(err, a.follow(ctx, alert, seen[alert.key()] != nil))
+		if holds := seen[alert.key()] != nil; holds || unsure == nil {
+			err = errors.Join(err, a.follow(ctx, alert, holds))
+		}
 		delete(seen, alert.key())
 	}
 	for _, alert := range seen {
 		err = errors.Join(err, a.raise(ctx, alert))
 	}
-	return errors.Join(err, a.tell(ctx, settings))
+	return errors.Join(unsure, err, a.tell(ctx, settings))
 }
 
 func (a *Alerts) raise(ctx context.Context, alert *Alert) error {

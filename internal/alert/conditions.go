@@ -3,6 +3,7 @@ package alert
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
@@ -34,16 +35,20 @@ func (s sightings) add(kind, subject string, severity Severity, format string, a
 	s[alert.key()] = alert
 }
 
-// conditions leaves out what alerts themselves have caused.
+// conditions leaves out what alerts themselves have caused. With an error, it
+// returns those that it could judge.
 func (a *Alerts) conditions(ctx context.Context, settings Settings) (sightings, error) {
 	seen := sightings{}
-	a.pauses(seen)
-	return seen, fault.First(a.failures(ctx, settings, seen), a.backlogs(ctx, settings, seen), a.stuckWork(ctx, settings, seen))
+	backlogs, err := a.tasks.Backlogs(ctx)
+	a.pauses(backlogs, seen)
+	seen.backlogs(backlogs, settings)
+	return seen, fault.First(err, a.failures(ctx, settings, seen), a.stuckWork(ctx, settings, seen))
 }
 
-func (a *Alerts) pauses(seen sightings) {
+func (a *Alerts) pauses(backlogs []task.Backlog, seen sightings) {
 	for _, p := range a.providers.Current().All() {
-		if state := p.State; state.Pause != "" && state.Pause != provider.Manual && !state.ByAlert {
+		holdsOthers := slices.ContainsFunc(backlogs, func(b task.Backlog) bool { return b.Provider == p.Name && b.Age > 0 })
+		if state := p.State; state.Pause != "" && state.Pause != provider.Manual && (holdsOthers || !state.ByAlert) {
 			cause, _ := p.Explain(state.Code)
 			seen.add(paused, p.Name, Critical, "%[1]s 已暂停（%[2]s）。%[3]s%[4]s\n%[1]s is paused (%[2]s). %[5]s %[6]s",
 				p.Name, state.Code, cause.ZH.Meaning, cause.ZH.Remedy, cause.EN.Meaning, cause.EN.Remedy)
@@ -73,15 +78,13 @@ func (a *Alerts) failures(ctx context.Context, settings Settings, seen sightings
 	return err
 }
 
-func (a *Alerts) backlogs(ctx context.Context, settings Settings, seen sightings) error {
-	backlogs, err := a.tasks.Backlogs(ctx)
+func (s sightings) backlogs(backlogs []task.Backlog, settings Settings) {
 	for _, b := range backlogs {
 		if b.Age >= time.Duration(settings.BacklogAge) {
-			seen.add(backlog, b.Provider, Warning, "%[1]s 最早的一条消息已等待 %[2]s。\nThe oldest target for %[1]s has waited %[2]s.",
+			s.add(backlog, b.Provider, Warning, "%[1]s 最早的一条消息已等待 %[2]s。\nThe oldest target for %[1]s has waited %[2]s.",
 				b.Provider, input.Duration(b.Age.Round(time.Second)))
 		}
 	}
-	return err
 }
 
 func (a *Alerts) stuckWork(ctx context.Context, settings Settings, seen sightings) error {

@@ -56,6 +56,7 @@ type API struct {
 	huma huma.API
 
 	load      load
+	callbacks chan struct{}
 	streams   *streams
 	durations *prometheus.HistogramVec
 	outageLog rate.Sometimes
@@ -69,7 +70,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // New returns the handler for every route.
 func New(c Config) *API {
 	router := gin.New()
-	a := &API{Handler: router, c: c, outageLog: rate.Sometimes{Interval: time.Second}}
+	a := &API{Handler: router, c: c, callbacks: make(chan struct{}, maxCallbacks), outageLog: rate.Sometimes{Interval: time.Second}}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.streams = newStreams(c.MaxStreams, c.Metrics)
 	a.durations = promauto.With(c.Metrics).NewHistogramVec(prometheus.HistogramOpts{

@@ -2,11 +2,18 @@ package api
 
 import (
 	"io"
+	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
+)
+
+const (
+	maxCallbacks = 64
+	callbackTime = 5 * time.Second
 )
 
 // rawReply is an answer that is not JSON.
@@ -23,16 +30,23 @@ func (a *API) receiptRoutes() {
 }
 
 func (a *API) receive(c call, in *ByName) (*rawReply, error) {
-	leave, err := a.load.admit(c.request)
+	p, err := a.c.Tasks.Receiver(c, in.Name)
 	if err != nil {
 		return nil, err
 	}
-	defer leave()
+	// Anybody can get this far, so callbacks have a share of their own, and little time.
+	select {
+	case a.callbacks <- struct{}{}:
+		defer func() { <-a.callbacks }()
+	default:
+		return nil, fault.Overloaded()
+	}
+	_ = http.NewResponseController(c.writer).SetReadDeadline(time.Now().Add(callbackTime)) // else the server's holds
 	content, err := readAll(c.request.Body, maxBody)
 	if err != nil {
 		return nil, err
 	}
-	answer, err := a.c.Tasks.Receive(c, in.Name, channel.Callback{Method: c.request.Method, Query: c.request.URL.Query(), Body: content})
+	answer, err := a.c.Tasks.Receive(c, p, channel.Callback{Method: c.request.Method, Query: c.request.URL.Query(), Body: content})
 	return &rawReply{ContentType: answer.ContentType, Body: []byte(answer.Body)}, err
 }
 

@@ -75,7 +75,7 @@ func TestReceiptsInAnyOrder(t *testing.T) {
 			id, m = send("overtaken")
 			require.NoError(t, r.post(m, false))
 			r.Set(simulator.Healthy)
-			story = h.only(id, func(v testbed.Value) bool { return len(v.List("history")) == 2 })
+			story = h.only(id, func(v testbed.Value) bool { return len(v.List("history")) == 2 && v.At("finished_at") != nil })
 			assert.Equal(t, []any{"failed", "undelivered", 1.0}, []any{story.At("status"), story.At("reason"), story.At("attempts")}, name)
 			assert.Equal(t, 1, h.Await(id, "failed").Number("counts.failed"))
 

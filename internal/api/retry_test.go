@@ -200,7 +200,7 @@ func TestOneMessageCannotKeepAProviderPaused(t *testing.T) {
 
 func TestRefusedTokenFailsItsTargetAfterFewCalls(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
-		wecom := testbed.Provide(h.Actor, "corp", wecomsim.StartApp())
+		wecom := testbed.Provide(h.Actor, "corp", wecomsim.StartApp(), "retry", []string{"1ms", "1ms"})
 		wecom.RefuseTokens(40014)
 		h.OK("PUT /v1/recipients/1", object{"addresses": []object{{"provider": "corp", "value": "ann"}}})
 		id := h.Send("1", "t", "channels", []string{"wechat"})

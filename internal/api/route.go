@@ -45,6 +45,7 @@ func keyWith(scopes ...auth.Scope) access { return access{scopes: scopes} }
 type call struct {
 	context.Context //nolint:containedctx // It is the context, with typed values.
 	request         *http.Request
+	writer          http.ResponseWriter
 	key             *auth.Caller
 	user            auth.User
 }
@@ -126,7 +127,7 @@ func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 }
 
 func (a *API) authorise(g *gin.Context, need access) (c call, err error) {
-	c.Context, c.request = g.Request.Context(), g.Request
+	c.Context, c.request, c.writer = g.Request.Context(), g.Request, g.Writer
 	scheme, credential, _ := strings.Cut(g.GetHeader("Authorization"), " ")
 	if credential = strings.TrimSpace(credential); !strings.EqualFold(scheme, "Bearer") {
 		credential = ""
@@ -165,7 +166,7 @@ func checkRequest(g *gin.Context, op *huma.Operation) error {
 func tooLarge(limit int64) error {
 	return &fault.Error{
 		Kind: fault.TooLarge, Code: "body_too_large", Field: "request",
-		Message: "is larger than " + strconv.FormatInt(limit>>20, 10) + " MiB; split it",
+		Message: "is larger than " + strconv.FormatInt(limit>>20, 10) + " MiB, which is the limit of this call",
 	}
 }
 

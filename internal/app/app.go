@@ -183,7 +183,10 @@ func (a *App) Addr() net.Addr { return a.listener.Addr() }
 // requests under way, and hands its background work back.
 func (a *App) Run(ctx context.Context) error {
 	defer start(ctx, a.cacheLoop)()
-	defer start(ctx, a.loops...)()
+	// Calls to providers drain beside the requests. What is accepted meanwhile is left
+	// to other nodes, or to the next start.
+	stopLoops := sync.OnceFunc(start(ctx, a.loops...))
+	defer stopLoops()
 	server := &http.Server{
 		Handler: a.api, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
@@ -197,6 +200,7 @@ func (a *App) Run(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	a.log.Info("draining")
+	go stopLoops()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
 	defer cancel()
 	a.api.Drain()

@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -20,6 +21,9 @@ type News struct {
 	Since store.ID
 	// Unsure says that changes may have gone unannounced.
 	Unsure bool
+	// Offered is what a commit on this node has just added, so that it need not be
+	// read back. Any further news replaces it, since that may have changed it.
+	Offered any
 }
 
 // And folds two pieces of news into one.
@@ -27,7 +31,7 @@ func (n News) And(other News) News {
 	if n.Since == 0 || (other.Since != 0 && other.Since < n.Since) {
 		n.Since = other.Since
 	}
-	return News{Changed: n.Changed || other.Changed, Since: n.Since, Unsure: n.Unsure || other.Unsure}
+	return News{Changed: n.Changed || other.Changed, Since: n.Since, Unsure: n.Unsure || other.Unsure, Offered: other.Offered}
 }
 
 // Watch follows some keys on every node.
@@ -37,6 +41,9 @@ type Watch struct {
 
 	all  *watchers
 	keys []string
+	// offered is set from an offer until the next change is announced. A second offer
+	// could overtake what came between the two.
+	offered atomic.Bool
 
 	mu   sync.Mutex
 	news News
@@ -99,12 +106,25 @@ func (w *Watch) Tell(news News) {
 	}
 }
 
+// Offer hands a value to this node's watchers of a key. It does not take the place of
+// Drop. value is called only if there are any.
+func (c *Cache) Offer(key string, value func() any) {
+	c.watchers.mu.RLock()
+	defer c.watchers.mu.RUnlock()
+	for w := range c.watchers.byKey[key] {
+		if w.offered.CompareAndSwap(false, true) {
+			w.Tell(News{Offered: value()})
+		}
+	}
+}
+
 func (all *watchers) wake(keys []string, since store.ID) {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	for _, key := range keys {
 		for w := range all.byKey[key] {
 			w.Tell(News{Changed: true, Since: since})
+			w.offered.Store(false)
 		}
 	}
 }

@@ -39,7 +39,7 @@ var (
 	ProviderBusy = Explain(Retry,
 		"The provider is busy, and did not take the message.", "Replay it if its attempts have run out.",
 		"服务商繁忙，没有受理这条消息。", "如果重试次数已用完，请重发。").With(Failing)
-	TokenRefused = Explain(Unfit,
+	TokenRefused = Explain(Retry,
 		"The provider refused a token that it had only just issued.", "Check that the secret belongs to this application, then replay.",
 		"服务商拒绝了刚刚签发的令牌。", "请确认密钥属于该应用，然后重发。").With(Failing)
 
@@ -79,7 +79,8 @@ const (
 	CodeBadMessage  = "bad_message"
 	CodeNoFile      = "file_deleted"
 	CodeInternal    = "internal"
-	// CodeBatchRefused is only for a batch of several.
+	// These two are only for a batch of several.
+	CodeNotCalled    = "not_called"
 	CodeBatchRefused = "batch_refused"
 )
 
@@ -105,6 +106,9 @@ var Common = Codes{
 	CodeBatchRefused: Explain(Split,
 		"The provider refused a whole batch because of one of its messages, and did not say which.", "Nothing. Each goes again by itself.",
 		"服务商因其中某条消息拒绝了整批请求，但没有指明是哪一条。", "无需处理，每条消息会单独重试。"),
+	CodeNotCalled: Explain(Split,
+		"Its batch took several calls, and time ran out or the provider stopped answering before this one's.", "Nothing. It goes again by itself.",
+		"同批消息分多次调用，轮到这条之前已超时或服务商无响应。", "无需处理，这条消息会单独重试。"),
 	CodeInternal: Explain(Retry,
 		"This server could not prepare the message.", "Look in its log, then replay.",
 		"本服务器未能生成这条消息。", "请查看日志后重发。"),
@@ -120,4 +124,8 @@ var Common = Codes{
 	Add(Explain(Unfit,
 		"Nothing takes messages at the provider's URL. Redirects are not followed.", "Correct the URL in the provider's settings, then replay.",
 		"服务商的 URL 不接收消息（不会跟随重定向）。", "请更正服务商设置中的 URL 后重发。").With(Failing),
-		"http_301", "http_302", "http_303", "http_307", "http_308", "http_404", "http_405", "http_410")
+		"http_301", "http_307", "http_308", "http_404", "http_405", "http_410").
+	Add(Explain(Doubtful,
+		"The provider's URL answers with a redirect, which may come after it has taken the message. Redirects are not followed.",
+		"Correct the URL in the provider's settings, and look at the receiver before you replay.",
+		"服务商的 URL 返回了重定向（不会跟随），消息可能已被受理。", "请更正服务商设置中的 URL；重发前先在接收方确认。").With(Failing), "http_302", "http_303")

@@ -57,6 +57,8 @@ type Traits struct {
 	// Repeatable is how long after a first call the provider drops a repeat that
 	// has the same Delivery.ID and Token. Zero means that it never does.
 	Repeatable time.Duration
+	// ByReference says that a Receiver's reports name a Verdict.Reference, not a Delivery.ID.
+	ByReference bool
 	// Limits are enforced before sending, for a provider that would discard the excess.
 	Limits []Limit
 }

@@ -67,6 +67,16 @@ func (v Verdict) Unsent() Verdict {
 	return v
 }
 
+// Skipped is the verdict for the rest of a batch, which is not tried because a call
+// for its first part got v.
+func (v Verdict) Skipped() Verdict {
+	if v.Class == Doubtful { // its code would say that they may have gone
+		return Common[CodeNotCalled].With(v.Trouble).Verdict(CodeNotCalled, "an earlier call got "+v.Code)
+	}
+	v.RequestID = ""
+	return v
+}
+
 // Cause is what an error code means: how it is classified, and what to tell people.
 type Cause struct {
 	Class   Class

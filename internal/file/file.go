@@ -44,7 +44,7 @@ func New(db *store.DB, box *secret.Box) *Files {
 	})}
 }
 
-// Put stores an application's file. An empty contentType is worked out.
+// Put stores an application's file of up to MaxSize. An empty contentType is worked out.
 func (f *Files) Put(ctx context.Context, application int64, name, contentType string, content []byte) (channel.Attachment, error) {
 	// Some browsers send the whole Windows path.
 	name = strings.TrimSpace(name[strings.LastIndexAny(name, `/\`)+1:])
@@ -53,9 +53,6 @@ func (f *Files) Put(ctx context.Context, application int64, name, contentType st
 	}
 	if len(content) == 0 {
 		return channel.Attachment{}, fault.Field("file", "required", "is empty")
-	}
-	if len(content) > MaxSize {
-		return channel.Attachment{}, &fault.Error{Kind: fault.TooLarge, Code: "file_too_large", Field: "file", Message: "is larger than 20 MiB"}
 	}
 	stored := channel.Attachment{Name: name, ContentType: typeOf(name, contentType, content), Size: len(content)}
 	err := f.db.Write(ctx, func(tx *store.Tx) error {

@@ -52,9 +52,10 @@ type Labels struct {
 
 // Prepared is content that is ready to be stored.
 type Prepared struct {
-	text   string
-	search string
-	sealed bool
+	text    string
+	search  string
+	sealed  bool
+	content *Content
 }
 
 // Size is the number of bytes that will be stored.
@@ -74,9 +75,9 @@ func (in *Inbox) Prepare(content Content, sensitive bool) (Prepared, error) {
 	}
 	text, err := json.Marshal(&content)
 	if sensitive {
-		return Prepared{text: in.box.Seal(text, sealLabel), sealed: true}, err
+		return Prepared{text: in.box.Seal(text, sealLabel), sealed: true, content: &content}, err
 	}
-	return Prepared{text: string(text), search: fold(content.Title)}, err
+	return Prepared{text: string(text), search: fold(content.Title), content: &content}, err
 }
 
 // fold makes a search blind to case and to full-width forms, on both databases alike.

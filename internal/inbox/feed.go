@@ -23,6 +23,8 @@ const (
 	// maxSeen bounds that memory for an inbox that is flooded.
 	maxSeen   = 10_000
 	feedRetry = time.Second
+	// freshFor is how long an item that was handed over is told without being read back.
+	freshFor = 20 * time.Millisecond
 )
 
 // Update is what a feed has to tell: new items, oldest first, or else a count.
@@ -32,7 +34,7 @@ type Update struct {
 }
 
 // Feed follows one inbox. An announcement only wakes it; what it tells is read
-// from the database then. So it never shows what was recalled or is no longer
+// from the database then, or was committed here an instant before. So it never shows what was recalled or is no longer
 // the viewer's, and a reader that lags has no queue building up.
 type Feed struct {
 	in     *Inbox
@@ -108,9 +110,13 @@ func (f *Feed) Ready() <-chan struct{} { return f.watch.C }
 // Next returns what is new, which may be nothing. It rides out a database
 // outage; an error ends the feed.
 func (f *Feed) Next(ctx context.Context) (Update, error) {
-	news := f.watch.Take().And(f.postponed)
+	news := f.postponed.And(f.watch.Take())
 	if f.postponed = news; time.Now().Before(f.retryAt) {
 		return Update{}, nil
+	}
+	if fresh, offered := news.Offered.(freshItem); offered && news == (cache.News{Offered: fresh}) {
+		f.postponed = cache.News{}
+		return f.shortcut(ctx, fresh), nil
 	}
 	// While announcements go missing, an announced item may follow one that was
 	// not, and must not overtake it. A look back waits for a round to end, or a
@@ -159,6 +165,7 @@ func (f *Feed) next(ctx context.Context, news cache.News) (update Update, err er
 	if f.midRound = !counting; f.midRound {
 		for _, item := range update.Items {
 			f.remember(item.ID)
+			f.told = nil
 		}
 		// Items go out at once; the rest of them, and then the count, follow.
 		f.watch.Tell(cache.News{Changed: news.Changed, Since: more, Unsure: news.Unsure})
@@ -174,6 +181,26 @@ func (f *Feed) next(ctx context.Context, news cache.News) (update Update, err er
 		update.Unread, f.told = &sum.Unread, &sum.Unread
 	}
 	return update, nil
+}
+
+// shortcut tells an item that this node has just committed, without reading it back.
+// Its announcement follows, and brings the count and whatever is passed over here.
+func (f *Feed) shortcut(ctx context.Context, fresh freshItem) Update {
+	_, seen := f.seen[fresh.id]
+	if seen || !f.in.cache.Trusted() || !slices.Contains(f.viewer.owners(), fresh.owner) || fresh.content.ExpiresAt.Passed(f.in.db.Now()) {
+		return Update{}
+	}
+	// A private item was delivered because its owner is active, which is all the access that it needs.
+	if fresh.owner.Station() != "" {
+		if v, err := f.in.viewer(ctx, f.viewer.recipient); err != nil || v != f.viewer {
+			return Update{}
+		}
+	}
+	if time.Since(fresh.at) > freshFor {
+		return Update{}
+	}
+	f.remember(fresh.id)
+	return Update{Items: []Item{{ID: fresh.id, Content: fresh.content, Station: fresh.owner.Station(), CreatedAt: fresh.id.Time(), owner: fresh.owner}}}
 }
 
 // unseen reads a page of items from the id since upwards, and returns those not

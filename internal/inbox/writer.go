@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -13,6 +14,24 @@ type Writer struct {
 	contents, items, pins *store.Rows
 	owners                []string
 	first                 store.ID
+
+	// latest is the content that was added last, and fresh the items that came with theirs.
+	latest   *Content
+	latestID store.ID
+	fresh    []freshItem
+}
+
+// freshItem is an item that this node has just committed.
+type freshItem struct {
+	owner   Owner
+	id      store.ID
+	content *Content
+	at      time.Time
+}
+
+func (f freshItem) offer() any {
+	f.at = time.Now()
+	return f
 }
 
 // NewWriter returns a writer for tx. Nothing is written before Flush.
@@ -29,12 +48,16 @@ func (in *Inbox) NewWriter(tx *store.Tx) *Writer {
 // AddContent stores content under id.
 func (w *Writer) AddContent(id, task store.ID, content Prepared) {
 	w.contents.Add(int64(id), int64(task), content.search, content.sealed, content.text)
+	w.latest, w.latestID = content.content, id
 }
 
 // AddItem gives owner an unread item. Inboxes sort by id, so it must be a new
 // one, and above those added before.
 func (w *Writer) AddItem(owner Owner, id, content store.ID, labels Labels) {
 	w.items.Add(string(owner), int64(id), int64(content), labels.Topic, int64(labels.Level.stored()), int64(labels.ExpiresAt), labels.BusinessKey)
+	if content == w.latestID {
+		w.fresh = append(w.fresh, freshItem{owner: owner, id: id, content: w.latest})
+	}
 	if labels.PinnedUntil != 0 {
 		w.pins.Add(string(owner), int64(labels.PinnedUntil), int64(id))
 	}
@@ -50,6 +73,11 @@ func (w *Writer) Recount(owners []Owner) {
 
 // Flush writes what was added. Counts and feeds follow when the transaction commits.
 func (w *Writer) Flush() error {
+	w.tx.After(func(committed bool) {
+		for i := 0; committed && i < len(w.fresh); i++ {
+			w.in.cache.Offer(string(w.fresh[i].owner), w.fresh[i].offer)
+		}
+	})
 	w.in.cache.Changes(w.tx, w.first, w.owners...)
 	return w.tx.Insert(w.contents, w.items, w.pins)
 }

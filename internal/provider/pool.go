@@ -130,8 +130,8 @@ func (p *Pool) load(s *store.Session, provider *Provider) (err error) {
 		err = p.open(provider)
 	}
 	if err != nil && !provider.Deleted {
-		// As during an upgrade that adds a type. Its targets are left to other nodes.
-		p.log.Error("this node cannot use a provider", "provider", provider.Name, "error", err)
+		// As during an upgrade that adds a type. Its targets wait, or are left to other nodes.
+		p.log.Error("this node cannot use a provider; upgrade the node, or put the provider again", "provider", provider.Name, "error", err)
 	}
 	return nil
 }
@@ -142,10 +142,11 @@ func (p *Pool) readStored(s *store.Session, name, locking string) (definition st
 		return definition, false, err
 	}
 	text, err := p.box.Open(sealed, label(name))
-	if err == nil {
-		err = json.Unmarshal(text, &definition)
+	if err != nil {
+		// It was sealed under a master secret that is lost. It has no type, and waits to be put again.
+		return definition, true, nil //nolint:nilerr // See above.
 	}
-	return definition, true, err
+	return definition, true, json.Unmarshal(text, &definition)
 }
 
 func label(name string) string { return fmt.Sprintf("provider %q", name) }

@@ -147,7 +147,7 @@ func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
 func (e *Engine) gather(in *intent, to *Audience) (err error) {
 	t := &in.task
 	if in.owners, err = to.owners(t); err == nil {
-		in.owners, err = e.withoutKnownAddresses(to, in.owners)
+		in.owners, err = e.withoutKnownAddresses(t, to, in.owners)
 	}
 	t.eachTarget(in.owners, func(c channel.Name, _ inbox.Owner) {
 		if t.counts.Pending++; c == channel.Inbox {

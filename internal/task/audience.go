@@ -112,32 +112,29 @@ func (a *Audience) owners(t *record) ([]inbox.Owner, error) {
 	return owners, nil
 }
 
-// withoutKnownAddresses drops the bare phones and e-mail addresses that belong to
-// somebody whom the audience also names.
-func (e *Engine) withoutKnownAddresses(a *Audience, owners []inbox.Owner) ([]inbox.Owner, error) {
+// withoutKnownAddresses drops the bare phones and e-mail addresses at which somebody
+// whom the audience also names is reached.
+func (e *Engine) withoutKnownAddresses(t *record, a *Audience, owners []inbox.Owner) ([]inbox.Owner, error) {
 	if a.named() == 0 || a.named() == a.size() {
 		return owners, nil
 	}
-	var people roster
-	for _, owner := range owners {
-		people.expectContact(owner)
-	}
-	if err := e.db.Read(context.Background(), people.loadContacts); err != nil {
-		return nil, err
-	}
 	known := map[inbox.Owner]bool{}
-	note := func(c *directory.Contact) {
-		known[inbox.Owner(phoneKind+c.Phone)], known[inbox.Owner(emailKind+c.Email)] = true, true
-	}
-	for _, contact := range people.contacts {
-		note(contact)
-	}
-	for _, accounts := range people.accounts {
-		for _, account := range accounts {
-			if account.Role == directory.RoleMain {
-				note(account)
-			}
+	for named := range slices.Chunk(owners[:a.named()], chunkSize) {
+		var people roster
+		people.expect(t, named...)
+		if err := e.db.Read(context.Background(), people.load); err != nil {
+			return nil, err
 		}
+		t.eachTarget(named, func(c channel.Name, owner inbox.Owner) {
+			via := t.message.Routes[c]
+			for _, d := range people.resolve(nil, c, via, owner) {
+				if via.Addressing == channel.ByPhone {
+					known[inbox.Owner(phoneKind+d.address)] = true
+				} else if via.Addressing == channel.ByEmail {
+					known[inbox.Owner(emailKind+d.address)] = true
+				}
+			}
+		})
 	}
 	return slices.DeleteFunc(owners, func(owner inbox.Owner) bool { return known[owner] }), nil
 }

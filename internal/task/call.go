@@ -96,17 +96,19 @@ func (c *courier) addTokens(ctx context.Context, call *call) (*channel.Verdict, 
 		return failure, nil
 	}
 	return nil, c.e.db.Write(ctx, func(tx *store.Tx) error {
-		holders, err := lockHolders(tx, call)
+		held, err := lockHeld(tx, call)
 		if err != nil {
 			return err
 		}
 		l := c.e.newLedger(tx)
 		for i, d := range lacking {
-			if holders[d.id] != d.holder {
+			stored := held[d.lease()]
+			if stored == nil {
 				return errLeaseLost
 			}
-			d.Token, d.TokenAt, d.due = tokens[i], issued, l.now.Add(c.e.lease)
-			l.write(l.requeued, d)
+			d.Token, d.TokenAt = tokens[i], issued
+			stored.identity = d.identity
+			l.bundles.touch(stored.from)
 		}
 		return l.flush()
 	})

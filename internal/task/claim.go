@@ -2,10 +2,12 @@ package task
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -39,6 +41,10 @@ type call struct {
 	// paused says that the provider was paused afterwards, and pausing that this
 	// call was among those that did it.
 	paused, pausing bool
+	// acceptedAt is when the provider last took a message from this node.
+	acceptedAt store.Time
+	// jitter, from 0 to 1, is shared by its deliveries so that they stay together.
+	jitter float64
 }
 
 // want is what a courier has room for.
@@ -66,9 +72,11 @@ func (e *Engine) claim(ctx context.Context, p *provider.Provider, w want) (got c
 		var due []*delivery
 		for _, in := range w.lanes {
 			if len(due) < w.deliveries {
-				if err := lockDue(tx, &due, p.Name, in, w.deliveries-len(due)); err != nil {
+				more, err := lockDue(tx, p.Name, in, w.deliveries-len(due))
+				if err != nil {
 					return err
 				}
+				due = append(due, more...)
 			}
 		}
 		if got = (claimed{seen: len(due)}); len(due) == 0 {
@@ -192,14 +200,13 @@ func (l *ledger) lease(p *provider.Provider, deliveries []*delivery, w want) (ca
 		urgent, single bool
 	}
 	filling, holder := map[kind]*call{}, l.tx.NewID()
-	var ids []int64
 	for _, d := range deliveries {
 		k := kind{urgent: d.lane == highLane, single: d.Single}
 		if !p.Traits.Mixed {
 			k.message = d.message
 		}
 		c := filling[k]
-		full := c == nil || d.Single || len(c.deliveries) >= max(1, p.Traits.Batch)
+		full := c == nil || d.Single || w.trial || len(c.deliveries) >= max(1, p.Traits.Batch)
 		if full && (w.urgent == 0 || (!k.urgent && w.rest == 0)) {
 			continue
 		}
@@ -208,7 +215,7 @@ func (l *ledger) lease(p *provider.Provider, deliveries []*delivery, w want) (ca
 			continue
 		}
 		if full {
-			c = &call{provider: p, urgent: k.urgent, trial: w.trial}
+			c = &call{provider: p, urgent: k.urgent, trial: w.trial, jitter: rand.Float64()}
 			if calls, filling[k], w.urgent = append(calls, c), c, w.urgent-1; !k.urgent {
 				w.rest--
 			}
@@ -217,27 +224,22 @@ func (l *ledger) lease(p *provider.Provider, deliveries []*delivery, w want) (ca
 			d.Token = ""
 		}
 		d.lane, d.holder, d.due = leasedLane, holder, l.now.Add(l.e.lease)
-		c.deliveries, ids = append(c.deliveries, d), append(ids, int64(d.id))
+		c.deliveries, n = append(c.deliveries, d), n+1
+		l.bundles.put(d)
 	}
-	if err := pace.Flush(); err != nil {
-		return nil, 0, err
-	}
-	return calls, len(ids), laterIn(l.tx, "UPDATE notification_delivery SET lane = ?, holder = ?, due_at = ? WHERE target_id IN ", ids,
-		int64(leasedLane), int64(holder), int64(l.now.Add(l.e.lease)))
+	return calls, n, pace.Flush()
 }
 
 // reclaim deals with deliveries whose worker fell silent, and may have sent them.
 func (e *Engine) reclaim(ctx context.Context, p *provider.Provider) error {
 	_, needsToken := p.Sender.(channel.TokenSource)
 	return e.db.Write(ctx, func(tx *store.Tx) error {
-		var lost []*delivery
-		if err := lockDue(tx, &lost, p.Name, leasedLane, maxClaim); err != nil {
-			return err
-		}
-		if err := attachTasks(&tx.Session, lost); err != nil {
+		lost, err := lockDue(tx, p.Name, leasedLane, maxClaim)
+		if err := fault.First(err, attachTasks(&tx.Session, lost)); err != nil {
 			return err
 		}
 		l := e.newLedger(tx)
+		var awaited receiptsAwaited
 		for _, d := range lost {
 			if needsToken && d.Token == "" {
 				l.requeue(d, 0, l.now)
@@ -248,8 +250,12 @@ func (e *Engine) reclaim(ctx context.Context, p *provider.Provider) error {
 			if l.doubt(p, d, d.holder.Time(), reasonInterrupted) {
 				l.retry(d, reasonInterrupted, l.now)
 			}
+			awaited.add(p, d.id, &channel.Verdict{})
 		}
-		return l.flush()
+		if err := l.flush(); err != nil {
+			return err
+		}
+		return e.applyEarly(tx, awaited, nil)
 	})
 }
 
@@ -260,23 +266,24 @@ func (e *Engine) expire(ctx context.Context, p *provider.Provider) (more bool, e
 	err = e.db.Search(ctx, func(s *store.Session) error {
 		return s.ORM().Table("notification_delivery"+s.Using("delivery_due")).
 			Where("lane IN ? AND provider = ? AND expires_at BETWEEN 1 AND ?", []lane{highLane, normalLane, bulkLane}, p.Name, s.Now()).
-			Limit(maxClaim).Pluck("target_id", &ids).Error
+			Limit(bundlesPerStep).Pluck("id", &ids).Error
 	})
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
-	return len(ids) == maxClaim, e.changeWaiting(ctx, ids, func(l *ledger, d *delivery) { l.lapsed(p, d) })
+	return len(ids) == bundlesPerStep, e.db.Write(ctx, func(tx *store.Tx) error {
+		return e.newLedger(tx).changeWaiting(ids, func(l *ledger, d *delivery) { l.lapsed(p, d) })
+	})
 }
 
-func (e *Engine) changeWaiting(ctx context.Context, ids []store.ID, change func(*ledger, *delivery)) error {
-	return e.db.Write(ctx, func(tx *store.Tx) error { return e.newLedger(tx).changeWaiting(ids, change) })
-}
+// bundlesPerStep is the most rows whose deliveries one transaction ends.
+const bundlesPerStep = 32
 
-// changeWaiting calls change for those of the targets that are waiting for a
-// provider, locked, and flushes the ledger.
-func (l *ledger) changeWaiting(ids []store.ID, change func(*ledger, *delivery)) error {
-	deliveries, err := loadDeliveries(&l.tx.Session, ids, l.tx.ForUpdate())
-	if err != nil {
+// changeWaiting locks some rows, calls change for their deliveries that are not
+// being sent, and flushes the ledger.
+func (l *ledger) changeWaiting(rows []store.ID, change func(*ledger, *delivery)) error {
+	deliveries, err := loadBundles(&l.tx.Session, rows, l.tx.ForUpdate())
+	if err := fault.First(err, attachTasks(&l.tx.Session, deliveries)); err != nil {
 		return err
 	}
 	for _, d := range deliveries {

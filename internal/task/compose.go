@@ -109,11 +109,13 @@ func (e *Engine) loadMessages(s *store.Session, tasks ...*record) (map[store.ID]
 	return messages, queryIn(s, "SELECT task_id, content FROM notification_message WHERE task_id IN ", ids, "", func(row store.Row) (err error) {
 		m := new(channel.Message)
 		var text []byte
-		if err = row.Scan(&m.Notification, &text); err == nil && sealed[m.Notification] {
-			text, err = e.box.Open(string(text), sealLabel)
-		}
-		if err != nil {
+		if err := row.Scan(&m.Notification, &text); err != nil {
 			return err
+		}
+		if sealed[m.Notification] {
+			if text, err = e.box.Open(string(text), sealLabel); err != nil {
+				return nil //nolint:nilerr // Under a lost master secret it is as good as erased.
+			}
 		}
 		messages[m.Notification] = m
 		return json.Unmarshal(text, m)

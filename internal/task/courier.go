@@ -56,6 +56,7 @@ type courier struct {
 	finished, lastFinished int  // calls in this span of lookAhead, and the one before
 	span                   time.Time
 	health                 health
+	acceptedAt             store.Time
 }
 
 // kept is how many workers wait for high priority.

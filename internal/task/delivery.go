@@ -2,10 +2,7 @@ package task
 
 import (
 	"fmt"
-	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
@@ -32,21 +29,28 @@ const (
 // parked is the holder of a delivery that waits for its turn in an order.
 const parked = store.ID(-1)
 
-// delivery is a row of notification_delivery: a pending target on its way to a
-// provider. Whoever changes such a target holds the lock on this row.
-type delivery struct {
-	id       store.ID
+// position is where deliveries stand in a provider's queue.
+type position struct {
 	taskID   store.ID
-	lane     lane
+	channel  channel.Name
 	provider string
+	lane     lane
 	due      store.Time
 	holder   store.ID
-	channel  channel.Name
-	owner    inbox.Owner
-	address  string
 	expires  store.Time
+}
+
+// delivery is a pending target on its way to a provider.
+type delivery struct {
+	id store.ID
+	position
+	owner   inbox.Owner
+	address string
 	progress
 
+	// row is the bundle that it is stored in, and from that bundle as this transaction locked it.
+	row     store.ID
+	from    *bundle
 	task    *record
 	message *channel.Message // once claimed
 }
@@ -66,9 +70,11 @@ type progress struct {
 	Retries  int  `json:"retries,omitzero"`
 	Tried    int  `json:"tried,omitzero"`
 	Hope     bool `json:"hope,omitzero"`
-	// Pauses is how often it has been the one to pause its provider.
-	Pauses int `json:"pauses,omitzero"`
-	Asks   int `json:"asks,omitzero"`
+	// Pauses is how often it has paused a provider that was taking others, and
+	// PausedAt when it last paused one.
+	Pauses   int        `json:"pauses,omitzero"`
+	PausedAt store.Time `json:"paused_at,omitzero"`
+	Asks     int        `json:"asks,omitzero"`
 
 	identity
 }
@@ -77,8 +83,8 @@ type progress struct {
 type identity struct {
 	// MessageID is set if it is not the target's own id.
 	MessageID store.ID   `json:"message_id,omitzero"`
-	Token     string     `json:"token,omitzero"`
-	TokenAt   store.Time `json:"token_at,omitzero"`
+	Token     string     `json:"t,omitzero"`
+	TokenAt   store.Time `json:"ta,omitzero"`
 	// DoubtAt is the first call that may have been taken, or zero.
 	DoubtAt store.Time `json:"doubt_at,omitzero"`
 }
@@ -119,64 +125,6 @@ func (d *delivery) forAdapter(now store.Time) channel.Delivery {
 		out.Since = d.DoubtAt.Time()
 	}
 	return out
-}
-
-var deliveryColumns = []string{"target_id", "task_id", "lane", "provider", "due_at", "channel", "owner", "holder", "address", "expires_at", "progress"}
-
-// write adds a delivery to rows, and has its provider's courier woken if it is waiting.
-func (l *ledger) write(rows *store.Rows, d *delivery) {
-	text := ""
-	if d.progress != (progress{}) {
-		text = l.encode(&d.progress)
-	}
-	rows.Add(int64(d.id), int64(d.task.id), int64(d.lane), d.provider, int64(d.due), string(d.channel), string(d.owner),
-		int64(d.holder), d.address, int64(d.expires), text)
-	if d.holder == 0 {
-		l.woken[d.provider] = true
-	}
-}
-
-func (l *ledger) encode(value any) string {
-	text, err := json.Marshal(value)
-	l.fail(err)
-	return string(text)
-}
-
-var selectDeliveries = "SELECT " + strings.Join(deliveryColumns, ", ") + " FROM notification_delivery"
-
-// scanDeliveries returns a function that appends each row of selectDeliveries to found.
-func scanDeliveries(found *[]*delivery) func(store.Row) error {
-	// database/sql is several times slower on named types.
-	var id, task, laneNumber, due, holder, expires int64
-	var name, c, owner, address, text string
-	dest := []any{&id, &task, &laneNumber, &name, &due, &c, &owner, &holder, &address, &expires, &text}
-	return func(row store.Row) error {
-		err := row.Scan(dest...)
-		d := &delivery{
-			id: store.ID(id), taskID: store.ID(task), lane: lane(laneNumber), provider: name, due: store.Time(due), holder: store.ID(holder),
-			channel: channel.Name(c), owner: inbox.Owner(owner), address: address, expires: store.Time(expires),
-		}
-		if *found = append(*found, d); err == nil && text != "" {
-			err = json.Unmarshal([]byte(text), &d.progress)
-		}
-		return err
-	}
-}
-
-// lockDue appends up to limit of a provider's due deliveries that no other
-// transaction holds, oldest first and without their tasks.
-func lockDue(tx *store.Tx, found *[]*delivery, provider string, in lane, limit int) error {
-	query := selectDeliveries + tx.Using("delivery_due") + " WHERE lane = ? AND provider = ? AND due_at <= ? ORDER BY due_at, target_id LIMIT ?"
-	return tx.Query(query+tx.SkipLocked(), []any{int64(in), provider, int64(tx.Now()), limit}, scanDeliveries(found))
-}
-
-// loadDeliveries returns those of the targets that have a delivery, with their tasks.
-func loadDeliveries(s *store.Session, ids []store.ID, locking string) (found []*delivery, err error) {
-	err = queryIn(s, selectDeliveries+s.Using(store.PrimaryKey)+" WHERE target_id IN ", ids, locking, scanDeliveries(&found))
-	if err != nil {
-		return nil, err
-	}
-	return found, attachTasks(s, found)
 }
 
 func attachTasks(s *store.Session, deliveries []*delivery) error {

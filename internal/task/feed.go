@@ -119,6 +119,9 @@ func (f *feeder) feed(ctx context.Context, p *provider.Provider, due []lane) (wa
 		w.lanes = slices.Insert(due, 0, highLane)
 	}
 	w.deliveries = min(calls*max(1, p.Traits.Batch), max(calls, f.appetite), maxClaim)
+	if batch := p.Traits.Batch; batch > 1 && w.deliveries > batch {
+		w.deliveries -= w.deliveries % batch
+	}
 	rate, key := p.RatePerSecond, "provider:"+p.Name
 	if rate > 0 {
 		w.deliveries = min(w.deliveries, max(1, rate/int(time.Second/rateSlice)))

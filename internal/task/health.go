@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
@@ -43,7 +44,7 @@ func (h *health) add(c *call, v *channel.Verdict) bool {
 func (c *courier) observe(call *call) {
 	var blocked, trouble *channel.Verdict
 	var rest time.Duration
-	accepted := false
+	accepted, answered := false, false
 	for i := range call.verdicts {
 		switch v := &call.verdicts[i]; {
 		case v.Class == channel.Accepted:
@@ -54,6 +55,9 @@ func (c *courier) observe(call *call) {
 			rest = max(rest, v.After)
 		case v.Trouble != channel.NoTrouble:
 			trouble = v
+		default:
+			_, ours := channel.Common[v.Code] // no call need have been made
+			answered = answered || !ours || strings.HasPrefix(v.Code, "http_")
 		}
 	}
 	if accepted {
@@ -64,6 +68,10 @@ func (c *courier) observe(call *call) {
 	if trouble == nil || outage {
 		c.health = health{}
 	}
+	if accepted {
+		c.acceptedAt = call.started
+	}
+	call.acceptedAt = c.acceptedAt
 	c.mu.Unlock()
 
 	pool := c.e.providers
@@ -79,9 +87,11 @@ func (c *courier) observe(call *call) {
 		why, cause = provider.Outage, trouble
 	}
 	switch {
-	case cause == nil && call.trial:
+	case cause == nil && call.trial && (accepted || (p.State.Pause == provider.Outage && (answered || rest > 0))):
 		pool.Recovered(p)
 		c.wake.send()
+	case cause == nil && call.trial:
+		pool.ReturnProbe(p)
 	case cause == nil:
 	case call.trial:
 		pool.ProbeFailed(call.provider, call.failure(cause))
@@ -117,8 +127,9 @@ func (f *feeder) probe(ctx context.Context, p *provider.Provider, due []lane) er
 		probing, cancel := context.WithTimeout(ctx, time.Duration(p.Timeout))
 		v := prober.Probe(probing)
 		cancel()
-		// Any other answer shows that it is back, if only to refuse that call.
-		if v != nil && v.Trouble != channel.NoTrouble {
+		// Any other answer may concern only that call, as from a gateway that lets
+		// nothing but sends through.
+		if v != nil && (v.Trouble == channel.Unreachable || (v.Trouble == channel.Failing && v.Class != channel.Unfit && v.Code != channel.CodeBadReply)) {
 			p.Clean(v)
 			pool.ProbeFailed(p, provider.Failure{Verdict: *v, Alert: true})
 			return nil
@@ -128,9 +139,11 @@ func (f *feeder) probe(ctx context.Context, p *provider.Provider, due []lane) er
 			return nil
 		}
 	}
-	// Some of those in front may have expired, or be waiting for their turn.
-	for {
-		got, err := f.claim(ctx, p, want{lanes: due, deliveries: 1, urgent: 1, rest: 1, trial: true})
+	// Lanes take turns, or one bad message in the first would be every probe. Some of
+	// those in front may have expired, or be waiting for their turn.
+	first := p.State.Probes % len(due)
+	for look := 1; ; look = maxClaim {
+		got, err := f.claim(ctx, p, want{lanes: slices.Concat(due[first:], due[:first]), deliveries: look, urgent: 1, rest: 1, trial: true})
 		if got.leased > 0 {
 			return err
 		}

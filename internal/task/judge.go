@@ -1,7 +1,6 @@
 package task
 
 import (
-	"math/rand/v2"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
@@ -17,7 +16,10 @@ const maxPauses = 3
 func (l *ledger) judge(c *call, d *delivery, v *channel.Verdict) {
 	p := c.provider
 	if v.Class == channel.Blocked && c.pausing {
-		d.Pauses++
+		if c.acceptedAt >= d.PausedAt {
+			d.Pauses++
+		}
+		d.PausedAt = l.now
 	}
 	// A pause is the provider's affair, and costs its targets no attempts.
 	spared := (v.Class == channel.Blocked && d.Pauses <= maxPauses) || (v.Trouble != channel.NoTrouble && c.paused)
@@ -38,7 +40,7 @@ func (l *ledger) judge(c *call, d *delivery, v *channel.Verdict) {
 	case d.task.canceledAt != 0:
 		l.cancel(d)
 	default:
-		l.tryAgain(p, d, v)
+		l.tryAgain(c, d, v)
 	}
 }
 
@@ -65,7 +67,8 @@ func (l *ledger) ring(p *provider.Provider, d *delivery) []*provider.Provider {
 
 // tryAgain moves a delivery to the next provider of its round. After the last it
 // waits, and starts the next round with the first.
-func (l *ledger) tryAgain(p *provider.Provider, d *delivery, v *channel.Verdict) {
+func (l *ledger) tryAgain(c *call, d *delivery, v *channel.Verdict) {
+	p := c.provider
 	var ring []*provider.Provider
 	// A limit on one person is not something to get round.
 	if v.Class != channel.Later {
@@ -79,6 +82,7 @@ func (l *ledger) tryAgain(p *provider.Provider, d *delivery, v *channel.Verdict)
 			l.retry(d, v.Code, l.now)
 			return
 		}
+		d.Hope = true
 	}
 	first := p
 	if left < len(ring) {
@@ -91,7 +95,7 @@ func (l *ledger) tryAgain(p *provider.Provider, d *delivery, v *channel.Verdict)
 	gap := time.Duration(first.Retry[d.Retries])
 	gap = max(gap, v.After)
 	// Jitter only ever adds, so that what a provider asks for is honoured.
-	gap += rand.N(min(gap/5, time.Minute)+1) + time.Millisecond
+	gap += time.Duration(c.jitter*float64(min(gap/5, time.Minute))) + time.Millisecond
 	d.Retries, d.Hope = d.Retries+1, false
 	d.moveTo(first, 0)
 	l.retry(d, v.Code, l.now.Add(gap))

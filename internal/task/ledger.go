@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
@@ -35,11 +37,11 @@ type ledger struct {
 	queue                *store.Rows
 	dequeued             []store.ID
 
-	deliveries, requeued *store.Rows
-	delivered            []store.ID
-	updates              map[update][]targetKey
-	attempts             *store.Rows
-	order                ordering
+	bundles    bundles
+	superseded *store.Rows
+	updates    map[update][]targetKey
+	attempts   *store.Rows
+	order      ordering
 
 	moves   map[store.ID]*Counts
 	erase   []store.ID
@@ -62,8 +64,7 @@ func (e *Engine) newLedger(tx *store.Tx) *ledger {
 		made:       store.NewRows("notification_target", targetColumns...).Optional(targetColumns[5:]...),
 		remade:     store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[3:]...),
 		queue:      store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at"),
-		deliveries: store.NewRows("notification_delivery", deliveryColumns...).Optional(deliveryColumns[7:]...),
-		requeued:   store.NewRows("notification_delivery", deliveryColumns...).OrSet("target_id", "lane", "provider", "due_at", "holder", "progress"),
+		superseded: store.NewRows("notification_target", "task_id", "id", "channel", "owner", "status", "superseded_by").OrSet("task_id, id", "superseded_by"),
 		attempts:   store.NewRows("notification_attempt", attemptColumns...).Optional(attemptColumns[6:]...),
 		placed:     map[placement]bool{}, updates: map[update][]targetKey{},
 		moves: map[store.ID]*Counts{}, tallies: map[tally]int{}, woken: map[string]bool{},
@@ -71,6 +72,12 @@ func (e *Engine) newLedger(tx *store.Tx) *ledger {
 }
 
 func (l *ledger) fail(err error) { l.err = fault.First(l.err, err) }
+
+func (l *ledger) encode(value any) string {
+	text, err := json.Marshal(value)
+	l.fail(err)
+	return string(text)
+}
 
 // addTask gives a task its id. It is stored with the counts that it has at flush.
 func (l *ledger) addTask(t *record, messageJSON, outside string) {
@@ -110,12 +117,10 @@ func (l *ledger) flush() error {
 	for _, step := range []func() error{
 		func() error { return l.err },
 		func() error {
-			return l.tx.Insert(tasks, messages, l.direct, l.made, l.remade, l.queue, l.deliveries, l.requeued, l.attempts)
+			return l.tx.Insert(tasks, messages, l.direct, l.made, l.remade, l.queue, l.superseded, l.attempts)
 		},
 		func() error { return laterIn(l.tx, "DELETE FROM notification_queue WHERE target_id IN ", l.dequeued) },
-		func() error {
-			return laterIn(l.tx, "DELETE FROM notification_delivery WHERE target_id IN ", l.delivered)
-		},
+		func() error { return l.bundles.flush(l) },
 		l.flushUpdates,
 		func() error { return l.order.flush(l) },
 		l.items.Flush,

@@ -62,7 +62,7 @@ func (e *Engine) current(ctx context.Context, application int64, id store.ID) (t
 			return err
 		}
 		var leased int
-		_, err := s.Get("SELECT COUNT(*) FROM notification_delivery"+s.Using("delivery_due")+" WHERE lane = ? AND task_id = ?", []any{leasedLane, id}, &leased)
+		_, err := s.Get("SELECT COALESCE(SUM(size), 0) FROM notification_delivery"+s.Using("delivery_due")+" WHERE lane = ? AND task_id = ?", []any{leasedLane, id}, &leased)
 		t.counts.Processing = min(leased, t.counts.Pending)
 		t.counts.Pending -= t.counts.Processing
 		return err

@@ -92,7 +92,7 @@ func (o *ordering) flush(l *ledger) error {
 	if err != nil {
 		return err
 	}
-	return laterIn(l.tx, "UPDATE notification_delivery SET holder = 0, due_at = ? WHERE holder = ? AND target_id IN ", slices.Collect(maps.Values(next)), l.now, parked)
+	return laterIn(l.tx, "UPDATE notification_delivery SET holder = 0, due_at = ? WHERE holder = ? AND id IN ", slices.Collect(maps.Values(next)), l.now, parked)
 }
 
 // heads returns the first open target of each sequence that has one.
@@ -135,7 +135,7 @@ func (l *ledger) inTurn(deliveries []*delivery) []*delivery {
 	// A head that another transaction holds may be leaving, and would not see what
 	// is parked behind it now. One that this transaction can lock will.
 	held := map[store.ID]bool{}
-	l.fail(queryIn(&l.tx.Session, "SELECT target_id FROM notification_delivery WHERE target_id IN ", slices.Collect(maps.Values(first)), l.tx.SkipLocked(),
+	l.fail(queryIn(&l.tx.Session, "SELECT id FROM notification_delivery WHERE id IN ", slices.Collect(maps.Values(first)), l.tx.SkipLocked(),
 		func(row store.Row) error {
 			var id store.ID
 			err := row.Scan(&id)

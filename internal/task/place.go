@@ -129,14 +129,14 @@ func (l *ledger) add(t *record, via route, d draft, from origin) store.ID {
 // send hands a new target to its provider.
 func (l *ledger) send(t *record, id store.ID, via route, d draft, from origin) {
 	next := delivery{
-		id: id, task: t, provider: via.Provider, due: l.now, channel: d.channel, owner: d.owner, address: d.address,
-		expires: t.expiry(d.channel), progress: from.progress,
+		id: id, task: t, owner: d.owner, address: d.address, progress: from.progress,
+		position: position{taskID: t.id, channel: d.channel, provider: via.Provider, due: l.now, expires: t.expiry(d.channel)},
 	}
 	if next.Station, next.Pinned = d.station, next.Pinned || d.pinned; from.replayOf != 0 {
 		next.Replay, next.expires = true, from.expires
 	}
 	next.lane = next.urgency()
-	l.write(l.deliveries, &next)
+	l.bundles.put(&next)
 	if t.message.OrderingKey != "" {
 		l.order.join(l, &next, from.replayOf)
 	}

@@ -1,7 +1,7 @@
 package task
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
@@ -18,27 +18,29 @@ func (e *Engine) replayStep(tx *store.Tx, id store.ID, _ int64) (next int64, don
 	if r.Sample > 0 && !stopping {
 		limit = min(limit, r.Sample-r.Replayed)
 	}
-	items := map[store.ID]store.ID{} // from the old target to the new
-	err = tx.Query("SELECT target_id, new_id FROM replay_item WHERE replay_id = ? AND target_id > ? ORDER BY target_id LIMIT ?", []any{id, r.Cursor, limit},
-		func(row store.Row) error {
-			var made store.ID
-			err := row.Scan(&r.Cursor, &made)
-			items[r.Cursor] = made
-			return err
+	// An item is a selected target until it has a new one. Further new ones for the
+	// same target are items of their own.
+	condition, column := "new_id = 0", "target_id"
+	if stopping {
+		condition, column = "new_id <> 0", "new_id"
+	}
+	var ids []store.ID
+	err = tx.Query("SELECT target_id, "+column+" FROM replay_item WHERE replay_id = ? AND target_id > ? AND "+condition+" ORDER BY target_id LIMIT ?",
+		[]any{id, r.Cursor, limit}, func(row store.Row) error {
+			ids = append(ids, 0)
+			return row.Scan(&r.Cursor, &ids[len(ids)-1])
 		})
 	switch {
 	case err != nil:
 	case stopping:
-		if err = e.takeBack(tx, r, items); len(items) < limit {
+		if err = e.takeBack(tx, r, ids); len(ids) < limit {
 			r.Status = ReplayStopped
 		}
 	default:
-		if err = e.replayTargets(tx, r, slices.Sorted(maps.Keys(items))); len(items) < limit {
+		if err = e.replayTargets(tx, r, ids); len(ids) < limit || r.Replayed == r.Selected {
 			r.Status = ReplayDone
-		} else if r.Replayed == r.Sample && r.Sample < r.Selected && r.Sample > 0 {
+		} else if r.Sample > 0 && r.Replayed == r.Sample {
 			r.Status = ReplaySampled
-		} else if r.Replayed == r.Selected {
-			r.Status = ReplayDone
 		}
 	}
 	return 0, r.Status != ReplayRunning && r.Status != ReplayStopping, fault.First(err, r.save(tx))
@@ -52,7 +54,6 @@ func (e *Engine) replayTargets(tx *store.Tx, r *replayRecord, ids []store.ID) er
 		return err
 	}
 	l := e.newLedger(tx)
-	superseded := supersessions()
 	items := store.NewRows("replay_item", "replay_id", "target_id", "new_id").OrSet("replay_id, target_id", "new_id")
 	for _, plan := range plans {
 		old := plan.old
@@ -61,62 +62,82 @@ func (e *Engine) replayTargets(tx *store.Tx, r *replayRecord, ids []store.ID) er
 		counts.Pending += len(plan.drafts)
 		l.tally(old.task, tally{channel: old.channel, outcome: created}, len(plan.drafts))
 		for i, d := range plan.drafts {
-			if id := l.add(old.task, plan.via, d, plan.from); i == 0 {
-				supersede(superseded, old, int64(id))
-				items.Add(int64(r.ID), int64(old.id), int64(id))
+			id := l.add(old.task, plan.via, d, plan.from)
+			item := id
+			if i == 0 {
+				item = old.id
+				l.supersede(old, id)
 			}
+			items.Add(int64(r.ID), int64(item), int64(id))
 		}
 	}
 	r.Replayed += len(plans)
-	return fault.First(tx.Insert(superseded, items), l.flush())
+	return fault.First(tx.Insert(items), l.flush())
 }
 
-func supersessions() *store.Rows {
-	return store.NewRows("notification_target", "task_id", "id", "channel", "owner", "status", "superseded_by").OrSet("task_id, id", "superseded_by")
+// supersede takes a locked target out of its task's results, or with zero puts it
+// back. The caller sees to the counts.
+func (l *ledger) supersede(t *storedTarget, by store.ID) {
+	var column any
+	if t.supersededBy = by; by != 0 {
+		column = int64(by)
+	}
+	l.superseded.Add(int64(t.taskID), int64(t.id), string(t.channel), string(t.owner), string(t.state), column)
 }
 
-func supersede(rows *store.Rows, t *storedTarget, by any) {
-	rows.Add(int64(t.taskID), int64(t.id), string(t.channel), string(t.owner), string(t.state), by)
+// giveWay has a replay, which no longer counts, superseded in turn by the target that
+// it came from, which counts again.
+func (l *ledger) giveWay(replay, old *storedTarget) {
+	if l.supersede(replay, old.id); old.supersededBy != 0 {
+		l.supersede(old, 0)
+		*l.counts(old.task).of(old.state)++
+	}
 }
 
-// takeBack cancels the new targets that no call has been made for, and opens the
-// failures that they stood for again. Each canceled one is in turn superseded by the
-// old, so that the task's counts are as if it had not been replayed.
-func (e *Engine) takeBack(tx *store.Tx, r *replayRecord, items map[store.ID]store.ID) error {
-	olds := map[store.ID]store.ID{}
-	for old, made := range items {
-		if made != 0 {
-			olds[made] = old
+// takeBack cancels the waiting delivery of a replay, as if that had not been made.
+func (l *ledger) takeBack(d *delivery, replay, old *storedTarget, reason string) {
+	if d.task = replay.task; d.task.message.OrderingKey != "" && old.supersededBy == d.id {
+		l.order.replace(l, d.id, old.id)
+		l.order.mark(old.id, old.state)
+	}
+	l.conclude(d, Canceled, reason)
+	l.counts(d.task).Canceled--
+	l.giveWay(replay, old)
+}
+
+// takeBack withdraws those of a replay's new targets that are still waiting.
+func (e *Engine) takeBack(tx *store.Tx, r *replayRecord, ids []store.ID) error {
+	made, err := loadTargets(&tx.Session, ids, "")
+	if err != nil {
+		return err
+	}
+	var keys []targetKey
+	var oldIDs []store.ID
+	for _, t := range made {
+		if t.state == Pending {
+			keys, oldIDs = append(keys, targetKey{t.taskID, t.id}), append(oldIDs, t.replayOf)
 		}
 	}
-	deliveries, err := loadDeliveries(&tx.Session, slices.Sorted(maps.Keys(olds)), tx.ForUpdate())
+	deliveries, err := findDeliveries(&tx.Session, keys, tx.ForUpdate())
 	if err != nil {
 		return err
 	}
-	targets, err := loadTargets(&tx.Session, slices.Sorted(maps.Values(olds)), tx.ForUpdate())
+	olds, err := loadTargets(&tx.Session, distinct(oldIDs), tx.ForUpdate())
 	if err != nil {
 		return err
 	}
-	byID := map[store.ID]*storedTarget{}
-	for _, t := range targets {
-		byID[t.id] = t
-	}
-	l, superseded := e.newLedger(tx), supersessions()
-	for _, d := range deliveries {
-		old := byID[olds[d.id]]
+	l := e.newLedger(tx)
+	for _, t := range made {
+		d := deliveries[t.id]
+		at, found := slices.BinarySearchFunc(olds, t.replayOf, func(old *storedTarget, id store.ID) int { return cmp.Compare(old.id, id) })
 		// A doubt of its own would be lost with it, so such a one goes on.
-		if d.lane >= leasedLane || d.DoubtAt != old.doubt.DoubtAt && d.DoubtAt != 0 {
+		if d == nil || !found || d.lane >= leasedLane || (d.DoubtAt != 0 && d.DoubtAt != olds[at].doubt.DoubtAt) {
 			continue
 		}
-		l.conclude(d, Canceled, reasonReplayStopped)
-		l.counts(d.task).move(Canceled, old.state)
-		supersede(superseded, old, nil)
-		supersede(superseded, &storedTarget{taskID: d.taskID, id: d.id, draft: old.draft}, int64(old.id))
-		if d.task.message.OrderingKey != "" {
-			l.order.replace(l, d.id, old.id)
-			l.order.mark(old.id, old.state)
+		if r.Withdrawn++; olds[at].supersededBy != 0 {
+			r.Replayed--
 		}
-		r.Replayed, r.Withdrawn = r.Replayed-1, r.Withdrawn+1
+		l.takeBack(d, t, olds[at], reasonReplayStopped)
 	}
-	return fault.First(tx.Insert(superseded), l.flush())
+	return l.flush()
 }

@@ -49,7 +49,7 @@ func (l *ledger) requeue(d *delivery, holder store.ID, due store.Time) {
 	if d.lane, d.holder, d.due = d.urgency(), holder, due; d.expires != 0 {
 		d.due = min(due, d.expires)
 	}
-	l.write(l.requeued, d)
+	l.bundles.put(d)
 }
 
 // retry is requeue for a delivery whose target has news to show.
@@ -58,15 +58,9 @@ func (l *ledger) retry(d *delivery, reason string, due store.Time) {
 	l.update(d.taskID, d.id, update{state: Pending, reason: reason, provider: d.provider, attempts: d.Attempts})
 }
 
-// askGaps are the waits before each question about an unknown target. Providers
-// take a while to list a message, and longer to hear from a carrier.
-var askGaps = []time.Duration{2 * time.Second, 10 * time.Second, time.Minute, 10 * time.Minute, time.Hour, 6 * time.Hour, 24 * time.Hour}
-
 // conclude gives the target of a locked delivery its result.
-func (l *ledger) conclude(d *delivery, state State, reason string) { l.concludeAt(d, state, reason, 0) }
-
-func (l *ledger) concludeAt(d *delivery, state State, reason string, deliveredAt store.Time) {
-	u := update{state: state, reason: reason, provider: d.provider, attempts: d.Attempts, finishedAt: l.now, deliveredAt: deliveredAt}
+func (l *ledger) conclude(d *delivery, state State, reason string) {
+	u := update{state: state, reason: reason, provider: d.provider, attempts: d.Attempts, finishedAt: l.now}
 	if d.DoubtAt != 0 && state != Succeeded {
 		// A replay needs it, to be known as a repeat.
 		d.MessageID = d.messageID()
@@ -76,9 +70,9 @@ func (l *ledger) concludeAt(d *delivery, state State, reason string, deliveredAt
 	l.counts(d.task).move(Pending, state)
 	if state == Unknown && l.canAsk(d.provider) {
 		d.lane, d.holder, d.due = askingLane, 0, l.now.Add(askGaps[0])
-		l.write(l.requeued, d)
+		l.bundles.put(d)
 	} else {
-		l.delivered = append(l.delivered, d.id)
+		l.bundles.drop(d)
 	}
 	if d.task.message.OrderingKey != "" {
 		l.order.leave(l, d, state)
@@ -88,7 +82,7 @@ func (l *ledger) concludeAt(d *delivery, state State, reason string, deliveredAt
 	}
 	l.announce(d.task, result{
 		id: d.id, draft: draft{channel: d.channel, owner: d.owner, station: d.Station, state: state, reason: reason},
-		provider: d.provider, replay: d.Replay, version: 1, deliveredAt: deliveredAt,
+		provider: d.provider, replay: d.Replay, version: 1,
 	})
 }
 

@@ -27,21 +27,14 @@ func (r *roster) expect(t *record, owners ...inbox.Owner) {
 	}
 	for _, owner := range owners {
 		if id := owner.Recipient(); id != "" {
-			r.recipients = append(r.recipients, id)
+			if r.recipients = append(r.recipients, id); addressed {
+				r.addressees = append(r.addressees, id)
+			}
 		} else if id := owner.Station(); id != "" {
-			r.stations = append(r.stations, id)
+			if r.stations = append(r.stations, id); addressed {
+				r.teams = append(r.teams, id)
+			}
 		}
-		if addressed {
-			r.expectContact(owner)
-		}
-	}
-}
-
-func (r *roster) expectContact(owner inbox.Owner) {
-	if id := owner.Recipient(); id != "" {
-		r.addressees = append(r.addressees, id)
-	} else if id := owner.Station(); id != "" {
-		r.teams = append(r.teams, id)
 	}
 }
 
@@ -64,10 +57,6 @@ func (r *roster) loadRest(s *store.Session) (err error) {
 	if r.staffed, err = directory.WithMainAccount(s, r.stations); err != nil {
 		return err
 	}
-	return r.loadContacts(s)
-}
-
-func (r *roster) loadContacts(s *store.Session) (err error) {
 	if r.contacts, err = directory.Contacts(s, r.addressees); err == nil {
 		r.accounts, err = directory.Accounts(s, distinct(r.teams))
 	}

@@ -130,8 +130,7 @@ func targetsBy(s *store.Session, index string) *gorm.DB {
 
 func (q *targetSearch) walk(s *store.Session, limit int) (found []Target, err error) {
 	if q.Status == Processing {
-		leased := s.ORM().Table("notification_delivery d"+s.Using("delivery_due")).Where("d.lane = ?", leasedLane)
-		return q.targets(s, leased.Joins(s.JoinInOrder()+" notification_target t ON t.task_id = d.task_id AND t.id = d.target_id"), limit)
+		return q.targets(s, targetsBy(s, "target_id"), limit)
 	}
 	index := store.PrimaryKey
 	if q.onlyUnsuccessful() {
@@ -222,12 +221,17 @@ func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 	if q.Open {
 		query = query.Where("t.superseded_by IS NULL AND t.dismissed_at = 0")
 	}
-	const leased = "EXISTS (SELECT 1 FROM notification_delivery WHERE target_id = t.id AND lane = ?)"
 	switch q.Status {
-	case Processing:
-		query = query.Where("t.status = ? AND "+leased, Pending, leasedLane)
-	case Pending:
-		query = query.Where("t.status = ? AND NOT "+leased, Pending, leasedLane)
+	case Processing, Pending:
+		// There may be more of them than a statement takes values.
+		leased, err := leasedTargets(s)
+		list := []byte("0")
+		for _, id := range leased {
+			list, _ = id.AppendText(append(list, ','))
+		}
+		test := map[State]string{Processing: "IN", Pending: "NOT IN"}[q.Status]
+		query = query.Where("t.status = ? AND t.id "+test+" ("+string(list)+")", Pending)
+		_ = query.AddError(err) // the query returns it
 	default:
 		query = whereSet(query, "t.status", q.Status)
 	}

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -84,7 +85,7 @@ func (s *settler) store(ctx context.Context, calls []*call) {
 // settle writes what calls came to. A result moves its target on only if the
 // call's lease still holds. A late one can still end a doubt.
 func (e *Engine) settle(tx *store.Tx, calls []*call) error {
-	holders, err := lockHolders(tx, calls...)
+	held, err := lockHeld(tx, calls...)
 	if err != nil {
 		return err
 	}
@@ -94,60 +95,56 @@ func (e *Engine) settle(tx *store.Tx, calls []*call) error {
 	}
 	l := e.newLedger(tx)
 	var late []report
-	references := map[reference]string{}
+	var awaited receiptsAwaited
 	for _, c := range calls {
-		_, hasReceipts := c.provider.Sender.(channel.Receiver)
 		for i, leased := range c.deliveries {
-			d := *leased // the transaction may run again
-			if t := canceled[d.taskID]; t != nil {
-				d.task = t
+			d := held[leased.lease()]
+			if d != nil {
+				d.task, d.message = cmp.Or(canceled[d.taskID], leased.task), leased.message
 			}
-			held := holders[d.id] == d.holder
 			if c.verdicts == nil {
-				if held {
-					l.requeue(&d, 0, min(d.id.Time(), l.now)) // at the front, where it was
+				if d != nil {
+					l.requeue(d, 0, min(d.id.Time(), l.now)) // at the front, where it was
 				}
 				continue
 			}
 			v := &c.verdicts[i]
-			l.log(d.task, d.id, d.provider, c.started, c.took, v.Class.String(), v)
-			if hasReceipts && v.Class == channel.Accepted && v.Reference != "" {
-				references[reference{d.provider, v.Reference}] += d.id.String() + " "
-			}
-			if held {
-				l.judge(c, &d, v)
+			l.log(leased.task, leased.id, leased.provider, c.started, c.took, v.Class.String(), v)
+			awaited.add(c.provider, leased.id, v)
+			if d != nil {
+				l.judge(c, d, v)
 			} else if v.Class != channel.Doubtful {
-				late = append(late, lateReport(&d, v))
+				late = append(late, lateReport(leased, v))
 			}
 		}
 	}
 	if err := l.flush(); err != nil {
 		return err
 	}
-	early, err := bindReferences(tx, references)
-	if err != nil {
-		return err
-	}
-	return e.amend(tx, append(late, early...))
+	return e.applyEarly(tx, awaited, late)
 }
 
-// lockHolders locks the calls' deliveries, and returns who holds each now.
-func lockHolders(tx *store.Tx, calls ...*call) (map[store.ID]store.ID, error) {
-	var ids []int64
+// lockHeld locks the rows of the calls' deliveries, and returns those that are still
+// under the calls' leases, as they are stored.
+func lockHeld(tx *store.Tx, calls ...*call) (map[lease]*delivery, error) {
+	var rows []store.ID
 	for _, c := range calls {
 		for _, d := range c.deliveries {
-			ids = append(ids, int64(d.id))
+			rows = append(rows, d.row)
 		}
 	}
-	holders := make(map[store.ID]store.ID, len(ids))
-	var id, holder int64
-	query := "SELECT target_id, holder FROM notification_delivery" + tx.Using(store.PrimaryKey) + " WHERE target_id IN "
-	return holders, queryIn(&tx.Session, query, ids, tx.ForUpdate(), func(row store.Row) error {
-		err := row.Scan(&id, &holder)
-		holders[store.ID(id)] = store.ID(holder)
-		return err
-	})
+	held := make(map[lease]*delivery, len(rows))
+	deliveries, err := loadBundles(&tx.Session, rows, tx.ForUpdate())
+	for _, d := range deliveries {
+		held[d.lease()] = d
+	}
+	return held, err
 }
+
+// lease names a delivery under one claim.
+type lease struct{ target, holder store.ID }
+
+func (d *delivery) lease() lease { return lease{d.id, d.holder} }
 
 // canceledAmong reads again the tasks whose deliveries may go back to waiting, and
 // returns those that were canceled during the call.

@@ -2,8 +2,6 @@ package task
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -87,16 +85,16 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 // addWaiting tells, from their deliveries, which pending targets are being sent and
 // what the others wait for.
 func (e *Engine) addWaiting(s *store.Session, targets []Target) error {
+	var keys []targetKey
 	pending := map[store.ID]*Target{}
 	for i := range targets {
 		if t := &targets[i]; t.Status == Pending && t.Provider == "" {
 			t.WaitingFor = waitTime
 		} else if t.Status == Pending {
-			pending[t.ID] = t
+			pending[t.ID], keys = t, append(keys, targetKey{t.Notification, t.ID})
 		}
 	}
-	var deliveries []*delivery
-	err := queryIn(s, selectDeliveries+" WHERE target_id IN ", slices.Collect(maps.Keys(pending)), "", scanDeliveries(&deliveries))
+	deliveries, err := findDeliveries(s, keys, "")
 	for _, d := range deliveries {
 		switch t, p := pending[d.id], e.providers.Current().Get(d.provider); {
 		case d.lane >= leasedLane:

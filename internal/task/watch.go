@@ -22,8 +22,9 @@ type Backlog struct {
 // Backlogs returns every provider's backlog.
 func (e *Engine) Backlogs(ctx context.Context) (backlogs []Backlog, err error) {
 	err = e.db.Search(ctx, func(s *store.Session) error {
-		query := "SELECT d.due_at FROM notification_delivery d" + s.Using("delivery_due") + " " + s.JoinInOrder() + " notification_task k ON k.id = d.task_id" +
-			" WHERE d.lane = ? AND d.provider = ? AND d.due_at <= ? AND k.application_id <> ? ORDER BY d.due_at LIMIT 1"
+		// With a join, MariaDB would sort the whole lane.
+		query := "SELECT due_at FROM notification_delivery" + s.Using("delivery_due") + " WHERE lane = ? AND provider = ? AND due_at <= ?" +
+			" AND (SELECT application_id FROM notification_task k WHERE k.id = task_id) <> ? ORDER BY due_at LIMIT 1"
 		for _, p := range e.providers.Current().All() {
 			now := s.Now()
 			oldest := now
@@ -58,7 +59,7 @@ func (e *Engine) Stuck(ctx context.Context, after time.Duration) (stuck Stuck, e
 	before := e.db.Now().Add(-after)
 	err = e.db.Search(ctx, func(s *store.Session) error {
 		_, err := s.Get("SELECT (SELECT COUNT(*) FROM notification_queue WHERE due_at < ?),"+
-			" (SELECT COUNT(*) FROM notification_delivery d JOIN notification_task k ON k.id = d.task_id WHERE lane = ? AND due_at < ? AND application_id <> ?)",
+			" (SELECT COALESCE(SUM(size), 0) FROM notification_delivery d JOIN notification_task k ON k.id = d.task_id WHERE lane = ? AND due_at < ? AND application_id <> ?)",
 			[]any{before, leasedLane, before, Alerts}, &stuck.Scheduled, &stuck.Processing)
 		return err
 	})
@@ -135,7 +136,7 @@ func (g *gauges) read(ctx context.Context) error {
 	return g.e.db.Search(ctx, func(s *store.Session) error {
 		var n float64
 		for _, b := range backlogs {
-			_, err := s.Get("SELECT COUNT(*) FROM notification_delivery WHERE lane IN (?, ?, ?) AND provider = ? AND due_at <= ?",
+			_, err := s.Get("SELECT COALESCE(SUM(size), 0) FROM notification_delivery WHERE lane IN (?, ?, ?) AND provider = ? AND due_at <= ?",
 				[]any{highLane, normalLane, bulkLane, b.Provider, s.Now()}, &n)
 			if err != nil {
 				return err

@@ -122,20 +122,19 @@ func (e *Engine) cancel(tx *store.Tx, expanding job.Key, recall bool) error {
 	return e.placeQueued(tx, waiting)
 }
 
-// cancelStep cancels one chunk of the deliveries of a canceled task, from above the
-// target after. One that is being sent is left to its call.
-func (e *Engine) cancelStep(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
-	var ids []store.ID
-	err = targetsBy(&tx.Session, "target_status").
-		Where(unsuccessful+" AND t.status = ? AND t.task_id = ? AND t.id > ?", Pending, id, after).Order("t.id").Limit(chunkSize).Pluck("t.id", &ids).Error
-	if err != nil || len(ids) == 0 {
-		return after, true, err
+// cancelStep cancels some of a canceled task's waiting deliveries. One that is being
+// sent is left to its call.
+func (e *Engine) cancelStep(tx *store.Tx, id store.ID, _ int64) (next int64, done bool, err error) {
+	t, err := loadRecord(&tx.Session, AnyApplication, id, "")
+	if err != nil || t.canceledAt == 0 {
+		return 0, true, err
 	}
-	return int64(ids[len(ids)-1]), len(ids) < chunkSize, e.newLedger(tx).changeWaiting(ids, func(l *ledger, d *delivery) {
-		if d.task.canceledAt != 0 {
-			l.cancel(d)
-		}
-	})
+	var rows []store.ID
+	err = tx.ORM().Table("notification_delivery"+tx.Using("delivery_task")).Where("task_id = ? AND lane < ?", id, leasedLane).Limit(bundlesPerStep).Pluck("id", &rows).Error
+	if err != nil || len(rows) == 0 {
+		return 0, true, err
+	}
+	return 0, false, e.newLedger(tx).changeWaiting(rows, (*ledger).cancel)
 }
 
 // recallStep withdraws the items of one chunk of targets, from above the target after.

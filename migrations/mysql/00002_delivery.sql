@@ -58,18 +58,26 @@ PREPARE statement FROM @change;
 EXECUTE statement;
 
 CREATE TABLE IF NOT EXISTS notification_delivery (
-    target_id  BIGINT PRIMARY KEY,
+    id         BIGINT PRIMARY KEY,
     task_id    BIGINT NOT NULL,
     lane       TINYINT NOT NULL,
     provider   VARBINARY(200) NOT NULL,
     due_at     BIGINT NOT NULL,
-    holder     BIGINT NOT NULL DEFAULT 0,
+    holder     BIGINT NOT NULL,
     channel    VARBINARY(16) NOT NULL,
-    owner      VARBINARY(255) NOT NULL,
-    address    VARBINARY(255) NOT NULL DEFAULT '',
-    expires_at BIGINT NOT NULL DEFAULT 0,
-    progress   VARBINARY(3000) NOT NULL DEFAULT '',
-    INDEX delivery_due (lane, provider, due_at)
+    expires_at BIGINT NOT NULL,
+    first_id   BIGINT NOT NULL,
+    last_id    BIGINT NOT NULL,
+    size       SMALLINT NOT NULL,
+    members    MEDIUMBLOB NOT NULL,
+    INDEX delivery_due (lane, provider, due_at),
+    INDEX delivery_task (task_id, last_id, first_id)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
+
+CREATE TABLE IF NOT EXISTS notification_early (
+    target_id BIGINT PRIMARY KEY,
+    provider  VARBINARY(200) NOT NULL,
+    report    VARBINARY(2000) NOT NULL
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 CREATE TABLE IF NOT EXISTS notification_order (

@@ -48,19 +48,27 @@ DROP INDEX queue_due;
 CREATE INDEX queue_time ON notification_queue (due_at);
 
 CREATE TABLE notification_delivery (
-    target_id  INTEGER PRIMARY KEY,
+    id         INTEGER PRIMARY KEY,
     task_id    INTEGER NOT NULL,
     lane       INTEGER NOT NULL,
     provider   TEXT    NOT NULL,
     due_at     INTEGER NOT NULL,
-    holder     INTEGER NOT NULL DEFAULT 0,
+    holder     INTEGER NOT NULL,
     channel    TEXT    NOT NULL,
-    owner      TEXT    NOT NULL,
-    address    TEXT    NOT NULL DEFAULT '',
-    expires_at INTEGER NOT NULL DEFAULT 0,
-    progress   TEXT    NOT NULL DEFAULT ''
+    expires_at INTEGER NOT NULL,
+    first_id   INTEGER NOT NULL,
+    last_id    INTEGER NOT NULL,
+    size       INTEGER NOT NULL,
+    members    TEXT    NOT NULL
 ) STRICT;
 CREATE INDEX delivery_due ON notification_delivery (lane, provider, due_at);
+CREATE INDEX delivery_task ON notification_delivery (task_id, last_id, first_id);
+
+CREATE TABLE notification_early (
+    target_id INTEGER PRIMARY KEY,
+    provider  TEXT NOT NULL,
+    report    TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE notification_order (
     number    INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -43,6 +43,7 @@ func (s *sender) call(ctx context.Context, action string, query url.Values) (a a
 		return a, *failure
 	}
 	v = classify(response, a)
+	v.After = max(v.After, response.RetryAfter())
 	v.RequestID, v.Message = a.RequestID, channel.Redact(v.Message, signature)
 	return a, v
 }

@@ -14,8 +14,7 @@ const (
 	codeVIPOnly    = "2006"
 	codeNotEnabled = "2007"
 
-	codeEmptyID   = "empty_msg_id"
-	codeNotCalled = "not_called"
+	codeEmptyID = "empty_msg_id"
 )
 
 var codes = channel.Codes{
@@ -37,9 +36,6 @@ var codes = channel.Codes{
 	codeEmptyID: channel.Explain(channel.Doubtful,
 		"JPush answered without a message id, so the push may or may not have gone.", "Look in JPush's console before you replay it.",
 		"极光的响应没有消息 ID，推送可能已发出，也可能没有。", "重发前请先在极光控制台确认。").With(channel.Failing),
-	codeNotCalled: channel.Explain(channel.Split,
-		"Pushes were going one by one, and time ran out or JPush stopped answering before this one was sent.", "Replay it if its attempts have run out. If the account may not send batches, set batch to false.",
-		"逐条推送时已超时或极光无响应，这条消息没有发出。", "如果重试次数已用完，请重发；账号不支持批量推送时，请把 batch 设为 false。"),
 }.
 	Add(channel.ProviderFault, "1000", "1030").
 	Add(channel.BadContent, "1002", "1003", "1005", "1009").
@@ -81,6 +77,7 @@ func (s *sender) verdict(response channel.Response, r result) (v channel.Verdict
 
 // waiting makes a throttled provider wait for the seconds left of JPush's minute.
 func waiting(response channel.Response, v channel.Verdict) channel.Verdict {
+	v.After = max(v.After, response.RetryAfter())
 	if v.Code == codeQuota || response.Status == http.StatusTooManyRequests {
 		if seconds, err := strconv.ParseUint(response.Header.Get("X-Rate-Limit-Reset"), 10, 16); err == nil {
 			v.After = time.Duration(max(seconds, 1)) * time.Second

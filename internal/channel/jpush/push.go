@@ -78,7 +78,9 @@ func (s *sender) pushBatch(ctx context.Context, pushes []push) bool {
 	response, failure := s.call(ctx, http.MethodPost, "/v3/push/batch/alias/single", append(body, "}}"...), &rows)
 	switch {
 	case failure == nil:
-	case failure.Code == codeVIPOnly || failure.Code == codeNotEnabled:
+	case failure.Code == codeVIPOnly || failure.Code == codeNotEnabled,
+		// A proxy may let only the usual endpoint through.
+		slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed}, response.Status):
 		s.avoidBatches()
 		return false
 	case failure.Class == channel.Rejected:
@@ -116,7 +118,7 @@ func (s *sender) pushEach(ctx context.Context, pushes []push) {
 	var obstacle atomic.Pointer[channel.Verdict]
 	for _, p := range pushes {
 		if !s.acquire(starting) {
-			*p.verdict = codes.Verdict(codeNotCalled, "time ran out before its turn")
+			*p.verdict = channel.Common.Verdict(channel.CodeNotCalled, "time ran out before its turn")
 			if v := obstacle.Load(); v != nil {
 				*p.verdict = *v
 			}
@@ -127,22 +129,12 @@ func (s *sender) pushEach(ctx context.Context, pushes []push) {
 			v := s.pushOne(ctx, p)
 			*p.verdict = v
 			if v.Class == channel.Throttled || v.Class == channel.Blocked || v.Trouble == channel.Unreachable {
-				obstacle.Store(unsent(v))
+				obstacle.Store(new(v.Skipped()))
 				cancel()
 			}
 		})
 	}
 	calls.Wait()
-}
-
-// unsent is the verdict for pushes that are not tried because another got v.
-func unsent(v channel.Verdict) *channel.Verdict {
-	if v.Class == channel.Doubtful { // its code would say that they may have gone
-		v = codes.Verdict(codeNotCalled, "an earlier push got "+v.Code)
-		v.Trouble = channel.Unreachable
-	}
-	v.RequestID = ""
-	return &v
 }
 
 // acquire takes a slot, unless ctx has ended.

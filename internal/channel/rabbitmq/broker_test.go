@@ -88,14 +88,14 @@ func TestABrokerShortOfDisk(t *testing.T) {
 	large.Options.MQ.Payload = input.Value(`"` + strings.Repeat("x", 15<<20) + `"`)
 	verdicts := stuck.SendWithin(2*time.Second, stuck.Deliveries(large, "", "", "", "")...)
 	assert.NotEqual(t, channel.Accepted, verdicts[1].Class)
-	assert.Contains(t, []channel.Class{channel.Retry, channel.Throttled}, verdicts[3].Class)
+	assert.Contains(t, []channel.Class{channel.Retry, channel.Blocked}, verdicts[3].Class)
 
 	// The broker tells only those who publish. From then on nothing is left in doubt.
 	r := rigOn(t, sim)
 	testbed.Until(t, "the alarm is known", func() bool { return r.SendWithin(time.Second, r.batch(3)...)[2].Code == "broker_blocked" })
 	sends := sim.Calls()
-	is(t, r.SendOne(r.Message("held")), channel.Throttled, "broker_blocked")
-	is(t, *r.probe(), channel.Throttled, "broker_blocked")
+	is(t, r.SendOne(r.Message("held")), channel.Blocked, "broker_blocked")
+	is(t, *r.probe(), channel.Blocked, "broker_blocked")
 	assert.Equal(t, sends, sim.Calls())
 
 	server.Kill()
@@ -123,7 +123,7 @@ func TestOneRefusedMessageDoesNotCondemnItsBatch(t *testing.T) {
 	}
 	is(t, verdicts[50], channel.Unfit, "too_large")
 	for _, v := range verdicts[51:] {
-		is(t, v, channel.Retry, "interrupted")
+		is(t, v, channel.Retry, "channel_closed")
 	}
 
 	r = rigOn(t, sim, "exchange", "amq.topic")
@@ -133,7 +133,7 @@ func TestOneRefusedMessageDoesNotCondemnItsBatch(t *testing.T) {
 		batch[0].Message.Options.MQ.RoutingKey = key
 		verdicts = r.Send(batch...)
 		is(t, verdicts[0], channel.Unfit, "routing_key_refused")
-		is(t, verdicts[1], channel.Retry, "interrupted")
+		is(t, verdicts[1], channel.Retry, "channel_closed")
 	}
 
 	r = rigOn(t, sim, "exchange", "amq.direct")

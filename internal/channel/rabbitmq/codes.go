@@ -20,7 +20,7 @@ const (
 	codeLogin       = "login_refused"
 	codeKeyRefused  = "routing_key_refused"
 	codeTooLarge    = "too_large"
-	codeInterrupted = "interrupted"
+	codeInterrupted = "channel_closed"
 )
 
 var errBlocked = errors.New("the broker blocks publishers")
@@ -38,7 +38,7 @@ var codes = channel.Codes{
 	codeNack: channel.Explain(channel.Later,
 		"A queue refused the message, most likely because it is full.", "Check the queue's consumers and its length limit; replay if attempts have run out.",
 		"队列拒收了这条消息，通常是因为队列已满。", "请检查队列的消费者和长度上限；如果重试次数已用完，请重发。").Wait(5 * time.Second),
-	codeBlocked: channel.Explain(channel.Throttled,
+	codeBlocked: channel.Explain(channel.Blocked,
 		"The broker is short of memory or disk, and has stopped taking messages.", "Clear the broker's alarm. Waiting targets then go by themselves.",
 		"RabbitMQ 内存或磁盘不足，已暂停接收消息。", "请解除 RabbitMQ 的资源告警，等待中的消息随后会自动发出。").Wait(5 * time.Second),
 	codeLogin: channel.BadCredentials,

@@ -57,7 +57,7 @@ func (p Provider) Send(batch []channel.Delivery) []channel.Verdict {
 		if others.Trouble == channel.NoTrouble && others.Class != channel.Throttled {
 			own, others = p.Call(call)
 		} else {
-			own, others = nil, others.Unsent()
+			own, others = nil, others.Skipped()
 		}
 		for _, address := range call.Addresses {
 			v, found := own[address]

@@ -56,7 +56,7 @@ func TestDividing(t *testing.T) {
 func TestTroubleEndsTheBatch(t *testing.T) {
 	calls, classes := send(to("a b c"), 1, channel.Common.Verdict(channel.CodeTimeout, ""))
 	assert.Len(t, calls, 1)
-	assert.Equal(t, []channel.Class{channel.Doubtful, channel.Retry, channel.Retry}, classes)
+	assert.Equal(t, []channel.Class{channel.Doubtful, channel.Split, channel.Split}, classes)
 }
 
 func TestTagListsExactlyItsDeliveries(t *testing.T) {

@@ -52,7 +52,9 @@ func (s *sender) post(ctx context.Context, command, sig string, request any) (a 
 	if failure == nil && (response.Status != http.StatusOK || a.ActionStatus == "") {
 		failure = new(response.Unexpected())
 	}
-	a.ErrorInfo = channel.Redact(a.ErrorInfo, sig)
+	if a.ErrorInfo = channel.Redact(a.ErrorInfo, sig); failure != nil {
+		failure.Message = channel.Hide(failure.Message, sig)
+	}
 	return a, failure
 }
 
@@ -71,6 +73,10 @@ func (a answer) verdict() channel.Verdict {
 // verdicts returns those of the accounts that a send lists as failed, and that of the others.
 func (a answer) verdicts(accounts []string) (own map[string]channel.Verdict, others channel.Verdict) {
 	own, others = make(map[string]channel.Verdict, len(a.ErrorList)), a.verdict()
+	// These blame the form of an account, and do not say which.
+	if len(accounts) > 1 && (others.Code == "90003" || others.Code == "60015") {
+		others = channel.Common.Verdict(channel.CodeBatchRefused, others.Code+": "+others.Message)
+	}
 	for _, row := range a.ErrorList {
 		switch {
 		case !slices.Contains(accounts, row.Account):

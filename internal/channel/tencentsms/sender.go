@@ -60,7 +60,7 @@ func open(env channel.Env, s settings) (channel.Sender, error) {
 }
 
 func (s *sender) Traits() channel.Traits {
-	return channel.Traits{Channel: channel.SMS, Addressing: channel.ByPhone, Batch: maxNumbers}
+	return channel.Traits{Channel: channel.SMS, Addressing: channel.ByPhone, Batch: maxNumbers, ByReference: true}
 }
 
 func (s *sender) Check(m *channel.Message) error {

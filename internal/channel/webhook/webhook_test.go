@@ -60,7 +60,7 @@ func TestLateRepeatHasTheSameIDAndBodyAndANewTime(t *testing.T) {
 func TestStatuses(t *testing.T) {
 	r, sim := start(t)
 	for status, class := range map[int]channel.Class{
-		200: channel.Accepted, 202: channel.Accepted, 299: channel.Accepted, 302: channel.Unfit, 307: channel.Unfit,
+		200: channel.Accepted, 202: channel.Accepted, 299: channel.Accepted, 302: channel.Doubtful, 307: channel.Unfit,
 		400: channel.Rejected, 403: channel.Blocked, 408: channel.Retry, 409: channel.Unfit, 410: channel.Unfit,
 		429: channel.Throttled, 500: channel.Doubtful, 503: channel.Doubtful, 599: channel.Doubtful,
 	} {

@@ -53,7 +53,7 @@ func open(env channel.Env, s settings) (channel.Sender, error) {
 
 // Traits leaves a repeat a minute to arrive within the ten for which WeChat drops it.
 func (*sender) Traits() channel.Traits {
-	return channel.Traits{Channel: channel.WeChat, Addressing: channel.ByBinding, Repeatable: 9 * time.Minute}
+	return channel.Traits{Channel: channel.WeChat, Addressing: channel.ByBinding, Repeatable: 9 * time.Minute, ByReference: true}
 }
 
 func (s *sender) Check(m *channel.Message) error {

@@ -71,9 +71,11 @@ func (a *API) exchange(ctx context.Context, r Request) (response channel.Respons
 	}
 	switch {
 	case failure != nil:
+		failure.Message = channel.Hide(failure.Message, r.token)
 	// A code under a 5xx is a gateway's, and does not prove that nothing was sent.
 	case s.Code != nil && *s.Code != 0 && response.Status < http.StatusInternalServerError:
 		failure = new(a.Codes.Verdict(strconv.Itoa(*s.Code), channel.Redact(s.Message, r.token, string(a.Secret))))
+		failure.After = max(failure.After, response.RetryAfter())
 	case response.Status/100 != 2:
 		failure = new(response.Unexpected())
 	}

@@ -96,7 +96,7 @@ func TestFutileFetchesStopForAWhile(t *testing.T) {
 		p := newIssuer()
 		p.oldest = 3
 		assert.Equal(t, channel.TokenRefused.Verdict("42001", ""), p.Call(t.Context(), Request{}, nil))
-		p.crowd(t, channel.Unfit)
+		p.crowd(t, channel.Retry)
 		assert.Equal(t, 2, p.fetches)
 		time.Sleep(futileWait)
 		p.crowd(t, channel.Accepted)
