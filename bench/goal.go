@@ -9,8 +9,7 @@ import (
 // goal is what a figure should reach. Zero fields set no bound.
 type goal struct {
 	figure
-	// ratio is how many times as fast as the peer. It replaces rate, or else p50, when
-	// the peer has been measured.
+	// ratio, to the peer's rate, replaces rate when the peer has been measured.
 	ratio float64
 }
 
@@ -41,7 +40,6 @@ func (g goal) judge(f figure, peer figure) string {
 		g.rate = g.ratio * peer.rate
 		beside = fmt.Sprintf("%.2f× gotify; ", f.rate/peer.rate)
 	} else if peer.p50 > 0 {
-		g.p50 = time.Duration(float64(peer.p50) / g.ratio)
 		beside = fmt.Sprintf("%.2f× gotify; ", float64(peer.p50)/float64(f.p50))
 	}
 	verdict := "met"

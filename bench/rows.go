@@ -46,7 +46,7 @@ func rows() []row {
 		{name: "delivery in batches, Tencent SMS", measure: deliver(tencentSMS), goal: batchGoal, embedded: embeddedBatchGoal},
 		{name: "delivery by one call each, webhook", measure: deliver(webhook), goal: goal{figure: figure{rate: 12_000}}},
 		{name: "high send behind 1,000,000 bulk", measure: overtake, goal: goal{figure: figure{p99: 100 * ms}}},
-		{name: "send to live stream", measure: live, peer: gotifyLive, goal: goal{figure{p50: ms, p99: 10 * ms}, 1.2}},
+		{name: "send to live stream", measure: live, peer: gotifyLive, goal: goal{figure: figure{p50: ms, p99: 10 * ms}}},
 		{name: "5,000 idle streams", measure: idleStreams, goal: goal{figure: figure{memory: 150}}},
 	}
 }

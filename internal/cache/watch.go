@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -19,10 +20,12 @@ type News struct {
 	Changed bool
 	// Since is the least id that those writes added, or zero.
 	Since store.ID
+	// Announcements is how many writes were folded into this.
+	Announcements int
 	// Unsure says that changes may have gone unannounced.
 	Unsure bool
 	// Offered is what a commit on this node has just added, so that it need not be
-	// read back. Any further news replaces it, since that may have changed it.
+	// read back.
 	Offered any
 }
 
@@ -31,7 +34,10 @@ func (n News) And(other News) News {
 	if n.Since == 0 || (other.Since != 0 && other.Since < n.Since) {
 		n.Since = other.Since
 	}
-	return News{Changed: n.Changed || other.Changed, Since: n.Since, Unsure: n.Unsure || other.Unsure, Offered: other.Offered}
+	return News{
+		Changed: n.Changed || other.Changed, Since: n.Since, Announcements: n.Announcements + other.Announcements,
+		Unsure: n.Unsure || other.Unsure, Offered: cmp.Or(other.Offered, n.Offered),
+	}
 }
 
 // Watch follows some keys on every node.
@@ -123,7 +129,7 @@ func (all *watchers) wake(keys []string, since store.ID) {
 	defer all.mu.RUnlock()
 	for _, key := range keys {
 		for w := range all.byKey[key] {
-			w.Tell(News{Changed: true, Since: since})
+			w.Tell(News{Changed: true, Since: since, Announcements: 1})
 			w.offered.Store(false)
 		}
 	}

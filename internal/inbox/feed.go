@@ -50,6 +50,8 @@ type Feed struct {
 	told    *Count
 	// midRound is set from a round's first page of items until its count.
 	midRound bool
+	// covered is the Since of an announcement whose only item has been told already.
+	covered store.ID
 
 	// During a database outage, news gathers here until the timer fires at retryAt.
 	postponed cache.News
@@ -114,9 +116,18 @@ func (f *Feed) Next(ctx context.Context) (Update, error) {
 	if f.postponed = news; time.Now().Before(f.retryAt) {
 		return Update{}, nil
 	}
-	if fresh, offered := news.Offered.(freshItem); offered && news == (cache.News{Offered: fresh}) {
+	if item, ok := f.shortcut(ctx, news); ok {
+		if f.postponed, news.Offered = (cache.News{}), nil; news.Changed {
+			f.watch.Tell(news)
+		}
+		return Update{Items: []Item{item}}, nil
+	}
+	if news.Offered != nil && news == (cache.News{Offered: news.Offered}) {
 		f.postponed = cache.News{}
-		return f.shortcut(ctx, fresh), nil
+		return Update{}, nil
+	}
+	if news.Offered = nil; news.Announcements == 1 && news.Since == f.covered {
+		news.Since, f.covered = 0, 0
 	}
 	// While announcements go missing, an announced item may follow one that was
 	// not, and must not overtake it. A look back waits for a round to end, or a
@@ -183,24 +194,32 @@ func (f *Feed) next(ctx context.Context, news cache.News) (update Update, err er
 	return update, nil
 }
 
-// shortcut tells an item that this node has just committed, without reading it back.
-// Its announcement follows, and brings the count and whatever is passed over here.
-func (f *Feed) shortcut(ctx context.Context, fresh freshItem) Update {
+// shortcut returns an item that this node has just committed, without reading it back,
+// if there is no news but its own. Its announcement brings the count, and the item
+// too if it is passed over here.
+func (f *Feed) shortcut(ctx context.Context, news cache.News) (Item, bool) {
+	fresh, offered := news.Offered.(freshItem)
+	early := cache.News{Offered: news.Offered}
+	announced := early.And(cache.News{Changed: true, Since: fresh.covers, Announcements: 1})
+	if !offered || (news != early && (news != announced || fresh.covers == 0)) {
+		return Item{}, false
+	}
 	_, seen := f.seen[fresh.id]
 	if seen || !f.in.cache.Trusted() || !slices.Contains(f.viewer.owners(), fresh.owner) || fresh.content.ExpiresAt.Passed(f.in.db.Now()) {
-		return Update{}
+		return Item{}, false
 	}
 	// A private item was delivered because its owner is active, which is all the access that it needs.
 	if fresh.owner.Station() != "" {
 		if v, err := f.in.viewer(ctx, f.viewer.recipient); err != nil || v != f.viewer {
-			return Update{}
+			return Item{}, false
 		}
 	}
 	if time.Since(fresh.at) > freshFor {
-		return Update{}
+		return Item{}, false
 	}
 	f.remember(fresh.id)
-	return Update{Items: []Item{{ID: fresh.id, Content: fresh.content, Station: fresh.owner.Station(), CreatedAt: fresh.id.Time(), owner: fresh.owner}}}
+	f.covered = fresh.covers
+	return Item{ID: fresh.id, Content: fresh.content, Station: fresh.owner.Station(), CreatedAt: fresh.id.Time(), owner: fresh.owner}, true
 }
 
 // unseen reads a page of items from the id since upwards, and returns those not

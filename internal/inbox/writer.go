@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -27,10 +28,15 @@ type freshItem struct {
 	id      store.ID
 	content *Content
 	at      time.Time
+	// covers is the id that its commit's announcement will name, if that has nothing else for the owner.
+	covers store.ID
 }
 
-func (f freshItem) offer() any {
-	f.at = time.Now()
+func (w *Writer) offer(f freshItem) freshItem {
+	const worthSearching = 256
+	if f.at = time.Now(); len(w.owners) <= worthSearching && !slices.Contains(w.owners[slices.Index(w.owners, string(f.owner))+1:], string(f.owner)) {
+		f.covers = w.first
+	}
 	return f
 }
 
@@ -75,7 +81,7 @@ func (w *Writer) Recount(owners []Owner) {
 func (w *Writer) Flush() error {
 	w.tx.After(func(committed bool) {
 		for i := 0; committed && i < len(w.fresh); i++ {
-			w.in.cache.Offer(string(w.fresh[i].owner), w.fresh[i].offer)
+			w.in.cache.Offer(string(w.fresh[i].owner), func() any { return w.offer(w.fresh[i]) })
 		}
 	})
 	w.in.cache.Changes(w.tx, w.first, w.owners...)

@@ -115,13 +115,20 @@ func (s *Session) hold(query string, args []any, bytes int) error {
 	return nil
 }
 
+// smallStatements is the size below which their answers cost more than their work.
+const smallStatements = 16 << 10
+
 func (s *Session) send() error {
 	h := s.held
 	if len(h.queries) == 0 {
 		return nil
 	}
 	s.held = heldStatements{}
-	_, err := s.conn.ExecContext(s.ctx, strings.Join(h.queries, ";"), h.args...)
+	statements := strings.Join(h.queries, ";")
+	if s.db.compound && len(h.queries) > 1 && h.bytes < smallStatements {
+		statements = "BEGIN NOT ATOMIC " + statements + ";END"
+	}
+	_, err := s.conn.ExecContext(s.ctx, statements, h.args...)
 	return err
 }
 
@@ -156,7 +163,7 @@ func (tx *Tx) Later(query string, args ...any) error {
 func (tx *Tx) AssumeNone(from string, args ...any) error {
 	if !tx.db.Embedded() {
 		// The greatest integer overflows if anything is added to it.
-		return tx.Later("SELECT ~0 + COUNT(*) "+from, args...)
+		return tx.Later("SET @none = (SELECT ~0 + COUNT(*) "+from+")", args...)
 	}
 	found, err := tx.Get("SELECT 1 "+from+" LIMIT 1", args, new(int))
 	if found {
