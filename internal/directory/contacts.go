@@ -12,6 +12,7 @@ import (
 type Contact struct {
 	ID, Station  string
 	Role         Role
+	Active       bool
 	Phone, Email string
 	Addresses    []Address
 }
@@ -45,11 +46,12 @@ func Accounts(s *store.Session, stations []string) (map[string][]*Contact, error
 func contacts(s *store.Session, where string, ids []string, each func(*Contact)) error {
 	for ids := range slices.Chunk(ids, 2048) {
 		list, args := store.In(nil, ids)
-		err := s.Query("SELECT id, station, role, phone, email, addresses FROM recipient"+where+list, args, func(row store.Row) error {
+		err := s.Query("SELECT id, station, role, active, phone, email, addresses FROM recipient"+where+list, args, func(row store.Row) error {
 			var c Contact
 			var role, addresses string
-			err := row.Scan(&c.ID, &c.Station, &role, &c.Phone, &c.Email, &addresses)
-			if c.Role = Role(role); err == nil && addresses != "[]" {
+			var active int64
+			err := row.Scan(&c.ID, &c.Station, &role, &active, &c.Phone, &c.Email, &addresses)
+			if c.Role, c.Active = Role(role), active != 0; err == nil && addresses != "[]" {
 				err = json.Unmarshal([]byte(addresses), &c.Addresses)
 			}
 			each(&c)

@@ -1,10 +1,10 @@
 package task
 
 import (
-	"slices"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -23,25 +23,30 @@ func (l *ledger) update(task, id store.ID, u update) {
 	l.updates[u] = append(l.updates[u], targetKey{task, id})
 }
 
-func (l *ledger) flushUpdates() error {
+func (l *ledger) flushUpdates() (err error) {
+	const worthAStatement = 32
 	for u, keys := range l.updates {
-		// Most often they are one task's, whose targets lie side by side in the key.
-		index, where := store.PrimaryKey, "task_id = ? AND id IN "
-		args := []any{string(u.state), u.reason, u.provider, u.doubt, u.attempts, u.revisions, int64(u.finishedAt), int64(u.deliveredAt), int64(keys[0].task)}
-		if slices.ContainsFunc(keys, func(k targetKey) bool { return k.task != keys[0].task }) {
-			index, where, args = "target_id", "id IN ", args[:len(args)-1]
+		run := func(index, where string, ids []int64, more ...any) {
+			args := append([]any{string(u.state), u.reason, u.provider, u.doubt, u.attempts, u.revisions, int64(u.finishedAt), int64(u.deliveredAt)}, more...)
+			err = fault.First(err, laterIn(l.tx, "UPDATE notification_target"+l.tx.Using(index)+
+				" SET status = ?, reason = ?, provider = ?, doubt = ?, attempts = ?, revisions = ?, finished_at = ?, delivered_at = ? WHERE "+where, ids, args...))
 		}
-		ids := make([]int64, len(keys))
-		for i, k := range keys {
-			ids[i] = int64(k.id)
+		byTask := map[store.ID][]int64{}
+		for _, k := range keys {
+			byTask[k.task] = append(byTask[k.task], int64(k.id))
 		}
-		err := laterIn(l.tx, "UPDATE notification_target"+l.tx.Using(index)+
-			" SET status = ?, reason = ?, provider = ?, doubt = ?, attempts = ?, revisions = ?, finished_at = ?, delivered_at = ? WHERE "+where, ids, args...)
-		if err != nil {
-			return err
+		// One task's targets lie side by side in the key, which saves a look into the index.
+		var scattered []int64
+		for task, ids := range byTask {
+			if len(ids) >= worthAStatement || len(byTask) == 1 {
+				run(store.PrimaryKey, "task_id = ? AND id IN ", ids, int64(task))
+			} else {
+				scattered = append(scattered, ids...)
+			}
 		}
+		run("target_id", "id IN ", scattered)
 	}
-	return nil
+	return err
 }
 
 // requeue puts a locked delivery back in its lane, to be due no later than it expires.

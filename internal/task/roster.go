@@ -11,7 +11,7 @@ import (
 // It decides who gets a message that is due, and at which address.
 type roster struct {
 	recipients, stations []string
-	// Only these need their addresses read.
+	// These need their addresses read. Addressees are not among the recipients.
 	addressees, teams []string
 
 	inactive, staffed map[string]bool
@@ -26,10 +26,10 @@ func (r *roster) expect(t *record, owners ...inbox.Owner) {
 		addressed = addressed || route.addressed()
 	}
 	for _, owner := range owners {
-		if id := owner.Recipient(); id != "" {
-			if r.recipients = append(r.recipients, id); addressed {
-				r.addressees = append(r.addressees, id)
-			}
+		if id := owner.Recipient(); id != "" && addressed {
+			r.addressees = append(r.addressees, id)
+		} else if id != "" {
+			r.recipients = append(r.recipients, id)
 		} else if id := owner.Station(); id != "" {
 			if r.stations = append(r.stations, id); addressed {
 				r.teams = append(r.teams, id)
@@ -86,7 +86,7 @@ func (r *roster) resolve(drafts []draft, c channel.Name, via route, owner inbox.
 	d := draft{channel: c, owner: owner, state: Pending}
 	recipient, station := owner.Recipient(), owner.Station()
 	switch {
-	case r.inactive[recipient]:
+	case r.inactive[recipient] || (r.contacts[recipient] != nil && !r.contacts[recipient].Active):
 		return append(drafts, d.ends(Skipped, reasonInactive))
 	case c == channel.Inbox && station != "" && !r.staffed[station]:
 		return append(drafts, d.ends(Skipped, reasonNoMainAccount))

@@ -15,6 +15,9 @@ import (
 const (
 	// maxSettle is about the most deliveries in one transaction.
 	maxSettle = 1024
+	// After flood calls in one transaction, the next waits up to linger for more.
+	flood  = 16
+	linger = 25 * time.Millisecond
 	// settleRetry is the wait between tries during a database outage.
 	settleRetry = 250 * time.Millisecond
 )
@@ -25,39 +28,59 @@ type settler struct {
 	e    *Engine
 	wake signal
 
-	mu      sync.Mutex
-	waiting []*call
+	mu       sync.Mutex
+	waiting  []*call
+	size     int // in deliveries
+	pressing bool
 }
 
 func (s *settler) add(calls ...*call) {
 	s.mu.Lock()
-	s.waiting = append(s.waiting, calls...)
-	s.mu.Unlock()
-	s.wake.send()
+	defer s.mu.Unlock()
+	for _, c := range calls {
+		// Nothing waits for the result of a call that may be repeated and holds up no other.
+		s.pressing = s.pressing || c.provider.Traits.Repeatable != channel.Forever || c.deliveries[0].task.message.OrderingKey != ""
+		s.size += len(c.deliveries)
+	}
+	if s.waiting = append(s.waiting, calls...); s.pressing || s.size >= maxSettle/2 || len(s.waiting) == len(calls) {
+		s.wake.send()
+	}
 }
 
-func (s *settler) take() []*call {
+// take returns the calls of the next transaction, unless it is patient and they are few.
+func (s *settler) take(patient bool) []*call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	n := 0
-	for size := 0; n < len(s.waiting) && size < maxSettle; n++ {
+	if patient && !s.pressing && s.size < maxSettle/2 {
+		return nil
+	}
+	n, size := 0, 0
+	for ; n < len(s.waiting) && size < maxSettle; n++ {
 		size += len(s.waiting[n].deliveries)
 	}
 	calls := slices.Clone(s.waiting[:n])
-	s.waiting = slices.Delete(s.waiting, 0, n)
+	s.waiting, s.size = slices.Delete(s.waiting, 0, n), s.size-size
+	s.pressing = s.pressing && s.size > 0
 	return calls
 }
 
 // run settles until ctx ends. Results outlast a database outage in memory.
 func (s *settler) run(ctx context.Context) {
+	// In a flood, more results are surely on their way, and are worth a short wait.
+	var patience <-chan time.Time
 	for ctx.Err() == nil {
-		if calls := s.take(); len(calls) > 0 {
+		if calls := s.take(patience != nil); len(calls) > 0 {
+			if patience = nil; len(calls) >= flood {
+				patience = time.After(linger)
+			}
 			s.store(ctx, calls)
 			continue
 		}
 		select {
 		case <-ctx.Done():
 		case <-s.wake:
+		case <-patience:
+			patience = nil
 		}
 	}
 }
