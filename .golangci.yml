@@ -66,8 +66,9 @@ linters:
           deny:
             - pkg: github.com/notifyhub/notifyhub/internal/app
             - pkg: github.com/notifyhub/notifyhub/internal/api
+            - pkg: github.com/notifyhub/notifyhub/internal/alert
         inbox:
-          files: ["**/internal/inbox/*.go"]
+          files: ["**/internal/{inbox,provider,file,audit}/*.go"]
           deny:
             - pkg: github.com/notifyhub/notifyhub/internal/app
             - pkg: github.com/notifyhub/notifyhub/internal/api
@@ -79,6 +80,15 @@ linters:
             - pkg: github.com/notifyhub/notifyhub/internal/api
             - pkg: github.com/notifyhub/notifyhub/internal/task
             - pkg: github.com/notifyhub/notifyhub/internal/inbox
+        adapters: # They see the contract, and nothing of the engine.
+          files: ["**/internal/channel/**", "**/internal/{broker,pool}/*.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/app
+            - pkg: github.com/notifyhub/notifyhub/internal/api
+            - pkg: github.com/notifyhub/notifyhub/internal/task
+            - pkg: github.com/notifyhub/notifyhub/internal/provider
+            - pkg: github.com/notifyhub/notifyhub/internal/inbox
+            - pkg: github.com/notifyhub/notifyhub/internal/directory
         shared:
           files: ["**/internal/auth/*.go", "**/internal/job/*.go", "**/internal/ratelimit/*.go", "**/internal/cache/*.go", "**/internal/redisconn/*.go"]
           deny:

@@ -218,10 +218,9 @@ func TestBatchesKeepAResultEach(t *testing.T) {
 		h.Await(id, "partial")
 		assert.ElementsMatch(t, []string{"jpush live1 succeeded", "jpush gone1 failed 1011"}, h.Results(id))
 		assert.Equal(t, 1, push.Calls())
-		sum := func(series string) float64 { return h.total(series) }
 		testbed.Until(t, "it is counted", func() bool {
-			return sum(`notifyhub_partial_batches_total{provider="push"}`) == 1 &&
-				sum(`notifyhub_target_reasons_total{channel="jpush",outcome="failed",provider="push",reason="1011"}`) == 1
+			return h.total(`notifyhub_partial_batches_total{provider="push"}`) == 1 &&
+				h.total(`notifyhub_target_reasons_total{channel="jpush",outcome="failed",provider="push",reason="1011"}`) == 1
 		})
 	})
 }

@@ -45,7 +45,7 @@ func TestProvidersTakeEffectOnEveryNodeAndKeepTheirSecrets(t *testing.T) {
 
 		for field, more := range map[string][]any{
 			"type": {"type", "pigeon"}, "settings.secret": {"settings", object{"url": next.URL}}, "settings.uri": {"settings", object{"uri": "x"}},
-			"settings.url": {"settings", object{"url": "ftp://u:hush@x", "secret": webhooksim.Secret}}, "timeout": {"timeout", 10},
+			"settings.url": {"settings", object{"url": "ftp://x?key=hush", "secret": webhooksim.Secret}}, "timeout": {"timeout", 10},
 			"retry[1]": {"retry", []string{"1s", "-1s"}}, "concurrency": {"concurrency", -1}, "status_of": {"status_of", "a", "group", "g"},
 		} {
 			answer := h.Do("PUT /v1/providers/x", testbed.Definition(next, more...))

@@ -152,3 +152,32 @@ func TestStatusWebhookTellsEachVersionOfAResult(t *testing.T) {
 		assert.Len(t, h.Targets("topic=target.status"), 2)
 	})
 }
+
+func TestReplayGivesWayWhenTheFirstTurnsOutToHaveArrived(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		r := testbed.Provide(h.Actor, "ali", reporters(t, h)["ali"])
+		r.Provider.(*aliyunsim.Simulator).FailQueries("isp.RAM_PERMISSION_DENY")
+		r.Set(simulator.Garbage)
+		id := h.sms(phones(1), "t", sims{"ali": r})
+		h.Await(id, "failed")
+		r.Set(simulator.Healthy)
+		h.OK("POST /v1/providers/ali/pause", nil)
+		assert.Equal(t, 1, h.replay(object{"notification": id}, "include_unknown", true).Number("replayed"))
+		require.NoError(t, r.post(r.Messages()[0], true))
+		h.OK("POST /v1/providers/ali/resume", nil)
+		assert.Equal(t, 1, h.Await(id, "succeeded").Number("counts.succeeded"))
+		assert.Equal(t, []string{"sms succeeded"}, h.Results(id))
+		assert.Len(t, r.Messages(), 1)
+	})
+}
+
+func TestOptOutByReceiptIsNotReplayed(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		official := testbed.Provide(h.Actor, "official", wechatofficialsim.Start())
+		h.OK("PUT /v1/recipients/1", object{"addresses": []object{{"provider": "official", "value": official.Address(1)}}})
+		id := h.Send("1", "", "channels", []string{"wechat"}, "options", official.Options("official", "t"))
+		h.Await(id, "succeeded")
+		require.NoError(t, official.PostReceipt(t.Context(), h.URL+"/v1/receipts/official", official.Messages()[0], wechatofficialsim.UserBlock))
+		assert.Equal(t, object{"opted_out": 1.0}, h.replay(object{"notification": id}).At("left_out"))
+	})
+}

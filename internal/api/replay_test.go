@@ -20,11 +20,7 @@ import (
 
 func (h *hub) replay(filter object, more ...any) testbed.Value {
 	h.T.Helper()
-	request := object{"filter": filter, "reason": "mended"}
-	for i := 0; i < len(more); i += 2 {
-		request[more[i].(string)] = more[i+1]
-	}
-	return h.other.OK("POST /v1/replays", request)
+	return h.other.OK("POST /v1/replays", testbed.Extend(object{"filter": filter, "reason": "mended"}, more))
 }
 
 func TestReplayReadsTheAddressAgain(t *testing.T) {
@@ -128,8 +124,9 @@ func TestOperatorsAtOnceSendOnce(t *testing.T) {
 		for _, operator := range []testbed.Actor{h.Actor, h.other, h.Actor, h.other} {
 			group.Go(func() {
 				var answer struct{ Replayed int64 }
-				assert.NoError(t, operator.Call("POST /v1/replays", object{"filter": object{"status": "failed"}, "reason": "r"}, &answer))
+				err := operator.Call("POST /v1/replays", object{"filter": object{"status": "failed"}, "reason": "r"}, &answer)
 				replayed.Add(answer.Replayed)
+				assert.NoError(t, err)
 			})
 		}
 		group.Wait()
@@ -258,5 +255,21 @@ func TestTraceSaysWhyTheyDidNotGetIt(t *testing.T) {
 		}
 		assert.Contains(t, h.OK("GET /v1/trace?business_key=PO-8", nil).Text("finding.en.meaning"), "No notification")
 		assert.Contains(t, h.OK("GET /v1/trace?business_key=PO-7&recipient=1002", nil).Text("finding.en.remedy"), "did not name")
+	})
+}
+
+func TestStopTakesBackEveryAccountOfAStation(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		push := testbed.Provide(h.Actor, "push", jpushsim.Start())
+		id := h.Send("", "t", "to", stations("88"), "channels", []string{"jpush"})
+		h.Await(id, "skipped")
+		h.staff()
+		h.OK("POST /v1/providers/push/pause", nil)
+		assert.Equal(t, 2, h.OK("POST /v1/replays/"+h.replay(object{"notification": id}).Text("id")+"/stop", nil).Number("withdrawn"))
+		assert.Equal(t, 1, h.Await(id, "skipped").Number("counts.skipped"))
+		h.OK("POST /v1/providers/push/resume", nil)
+		h.replay(object{"notification": id})
+		assert.Equal(t, 2, h.Await(id, "succeeded").Number("counts.succeeded"))
+		assert.ElementsMatch(t, []string{"main", "member"}, addresses(push))
 	})
 }

@@ -190,7 +190,7 @@ func TestOneMessageCannotKeepAProviderPaused(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		hook := testbed.Provide(h.Actor, "hook", webhooksim.Start())
 		hook.SetHook(func(m simulator.Message) (int, http.Header) { return map[string]int{"forbidden": 403}[m.Text], nil })
-		id := h.hook("forbidden")
+		id := h.hook("forbidden", "priority", "high")
 		testbed.Until(t, "it has failed", func() bool {
 			h.hurry(time.Second, h.hook("fine"), "succeeded")
 			return h.OK("GET /v1/notifications/"+id, nil).Text("status") == "failed"
@@ -318,4 +318,19 @@ func TestSlowCallKeepsItsLeaseAndALateResultEndsTheDoubt(t *testing.T) {
 		h.Await(id, "succeeded")
 		assert.Len(t, sms.Messages(), 1)
 	}, func(s *app.Settings) { s.Lease = 8 * time.Second })
+}
+
+func TestWrongCredentialsNeverFailWhatWaits(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		hook := testbed.Provide(h.Actor, "hook", webhooksim.Start(), "retry", once)
+		hook.Set(simulator.Revoked)
+		id := h.hook("t")
+		for range 6 {
+			h.awaitPause("hook", "blocked")
+			h.OK("POST /v1/providers/hook/resume", nil)
+		}
+		hook.Set(simulator.Healthy)
+		h.hurry(time.Second, id, "succeeded")
+		assert.Len(t, hook.Messages(), 1)
+	})
 }

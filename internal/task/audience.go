@@ -128,10 +128,12 @@ func (e *Engine) withoutKnownAddresses(t *record, a *Audience, owners []inbox.Ow
 		t.eachTarget(named, func(c channel.Name, owner inbox.Owner) {
 			via := t.message.Routes[c]
 			for _, d := range people.resolve(nil, c, via, owner) {
-				if via.Addressing == channel.ByPhone {
+				switch via.Addressing {
+				case channel.ByPhone:
 					known[inbox.Owner(phoneKind+d.address)] = true
-				} else if via.Addressing == channel.ByEmail {
+				case channel.ByEmail:
 					known[inbox.Owner(emailKind+d.address)] = true
+				default:
 				}
 			}
 		})

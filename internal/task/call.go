@@ -17,7 +17,7 @@ import (
 // deliveries then go back to the queue, for the next claim to judge.
 func (c *courier) make(ctx context.Context, call *call) {
 	now, p := c.e.db.Now(), c.e.providers.Current().Get(c.name)
-	if time.Since(call.claimed) > maxWait || p.Version != call.provider.Version || !(call.trial || p.Available(now)) ||
+	if time.Since(call.claimed) > maxWait || p.Version != call.provider.Version || (!call.trial && !p.Available(now)) ||
 		slices.ContainsFunc(call.deliveries, func(d *delivery) bool { return d.expires.Passed(now) }) {
 		c.abandon(call)
 		return

@@ -57,8 +57,8 @@ type delivery struct {
 
 // progress is what most deliveries never need, and no query filters by.
 type progress struct {
-	Station string `json:"station,omitzero"`
-	Replay  bool   `json:"replay,omitzero"`
+	Station  string   `json:"station,omitzero"`
+	ReplayOf store.ID `json:"replay_of,omitzero"`
 	// Pinned keeps it from failing over, and Single out of batches.
 	Pinned bool `json:"pinned,omitzero"`
 	Single bool `json:"single,omitzero"`
@@ -99,7 +99,7 @@ func (i identity) repeatable(p *provider.Provider, now store.Time) bool {
 }
 
 func (d *delivery) urgency() lane {
-	if d.Replay {
+	if d.ReplayOf != 0 {
 		return bulkLane
 	}
 	return lane(d.task.urgency())

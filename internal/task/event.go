@@ -38,7 +38,7 @@ type result struct {
 	id store.ID
 	draft
 	provider    string
-	replay      bool
+	replayOf    store.ID
 	version     int
 	deliveredAt store.Time
 	// unchanged says that the state is the one that it had.
@@ -49,7 +49,7 @@ type result struct {
 // The event is a task of its own, stored with the result and sent like any other.
 func (l *ledger) announce(t *record, r result) {
 	if !r.unchanged {
-		l.tally(t, tally{channel: r.channel, outcome: r.state, provider: r.provider, reason: r.reason, replay: r.replay}, 1)
+		l.tally(t, tally{channel: r.channel, outcome: r.state, provider: r.provider, reason: r.reason, replay: r.replayOf != 0}, 1)
 	}
 	hook := l.providers.StatusHook(t.application)
 	if hook == nil || !hook.Subscription.Wants(r.channel, string(r.state)) {
@@ -58,6 +58,7 @@ func (l *ledger) announce(t *record, r result) {
 	const topic = "target.status"
 	outside := l.encode(&channel.Message{Topic: topic, BusinessKey: t.businessKey, Data: input.Object(l.encode(&struct {
 		Target       store.ID     `json:"target"`
+		ReplayOf     store.ID     `json:"replay_of,omitzero"`
 		Version      int          `json:"version"`
 		Notification store.ID     `json:"notification"`
 		Key          string       `json:"idempotency_key,omitzero"`
@@ -68,7 +69,7 @@ func (l *ledger) announce(t *record, r result) {
 		Reason       string       `json:"reason"`
 		At           store.Time   `json:"at"`
 		DeliveredAt  store.Time   `json:"delivered_at,omitzero"`
-	}{r.id, r.version, t.id, t.key, r.channel, r.owner.Recipient(), r.owner.Station() + r.station, r.state, r.reason, l.now, r.deliveredAt}))})
+	}{r.id, r.replayOf, r.version, t.id, t.key, r.channel, r.owner.Recipient(), r.owner.Station() + r.station, r.state, r.reason, l.now, r.deliveredAt}))})
 
 	via := route{Provider: hook.Name, Alone: true}
 	event := &record{application: statusEvents, topic: topic, counts: Counts{Pending: 1}, message: message{

@@ -39,7 +39,7 @@ func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64,
 	}
 	// A cancel waits for the job's row. The task's is left to those who are settling
 	// its earlier chunks.
-	t, err := loadRecord(&tx.Session, AnyApplication, id, "")
+	t, err := loadRecord(&tx.Session, AnyApplication, id)
 	if err != nil {
 		return chunk, false, err
 	}

@@ -58,7 +58,7 @@ func (e *Engine) Notification(ctx context.Context, application int64, id store.I
 // current returns a task with its leased targets counted as processing.
 func (e *Engine) current(ctx context.Context, application int64, id store.ID) (t *record, err error) {
 	err = e.db.Read(ctx, func(s *store.Session) error {
-		if t, err = loadRecord(s, application, id, ""); err != nil || t.counts.Pending == 0 || len(t.message.Routes) == 0 {
+		if t, err = loadRecord(s, application, id); err != nil || t.counts.Pending == 0 || len(t.message.Routes) == 0 {
 			return err
 		}
 		var leased int

@@ -108,7 +108,7 @@ func (l *ledger) add(t *record, via route, d draft, from origin) store.ID {
 	} else {
 		finished, via.Provider = int64(l.now), ""
 		l.counts(t).move(Pending, d.state)
-		l.announce(t, result{id: id, draft: d, replay: from.replayOf != 0, version: 1})
+		l.announce(t, result{id: id, draft: d, replayOf: from.replayOf, version: 1})
 	}
 	var indexed, replayOf any
 	if item != int64(id) {
@@ -133,7 +133,7 @@ func (l *ledger) send(t *record, id store.ID, via route, d draft, from origin) {
 		position: position{taskID: t.id, channel: d.channel, provider: via.Provider, due: l.now, expires: t.expiry(d.channel)},
 	}
 	if next.Station, next.Pinned = d.station, next.Pinned || d.pinned; from.replayOf != 0 {
-		next.Replay, next.expires = true, from.expires
+		next.ReplayOf, next.expires = from.replayOf, from.expires
 	}
 	next.lane = next.urgency()
 	l.bundles.put(&next)

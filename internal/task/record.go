@@ -144,8 +144,8 @@ func (t *record) visibleTo(application int64) bool {
 }
 
 // loadRecord returns an application's task. Another's is reported as missing.
-func loadRecord(s *store.Session, application int64, id store.ID, locking string) (*record, error) {
-	found, err := loadRecords(s, "id = ?"+locking, id)
+func loadRecord(s *store.Session, application int64, id store.ID) (*record, error) {
+	found, err := loadRecords(s, "id = ?", id)
 	if err != nil || len(found) == 0 || !found[0].visibleTo(application) {
 		return nil, fault.First(err, fault.Missing("notification"))
 	}

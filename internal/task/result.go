@@ -82,12 +82,12 @@ func (l *ledger) conclude(d *delivery, state State, reason string) {
 	if d.task.message.OrderingKey != "" {
 		l.order.leave(l, d, state)
 	}
-	if state == Succeeded && !d.Replay {
+	if state == Succeeded && d.ReplayOf == 0 {
 		l.delays = append(l.delays, delay{d.channel, l.now.Sub(d.task.sendable())})
 	}
 	l.announce(d.task, result{
 		id: d.id, draft: draft{channel: d.channel, owner: d.owner, station: d.Station, state: state, reason: reason},
-		provider: d.provider, replay: d.Replay, version: 1,
+		provider: d.provider, replayOf: d.ReplayOf, version: 1,
 	})
 }
 
@@ -113,7 +113,7 @@ func (l *ledger) revise(old *storedTarget, state State, reason string, delivered
 		l.order.mark(old.id, state)
 	}
 	l.announce(old.task, result{
-		id: old.id, draft: old.ends(state, reason), provider: old.provider, version: old.revisions + 2, deliveredAt: deliveredAt,
+		id: old.id, draft: old.ends(state, reason), provider: old.provider, replayOf: old.replayOf, version: old.revisions + 2, deliveredAt: deliveredAt,
 		unchanged: state == old.state,
 	})
 }

@@ -37,8 +37,10 @@ type targetSearch struct {
 }
 
 func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetSearch, error) {
-	q := &targetSearch{TargetFilter: f, failures: f.Open, application: application,
-		first: store.FirstID(store.At(f.From)), last: store.LastID, below: store.LastID}
+	q := &targetSearch{
+		TargetFilter: f, failures: f.Open, application: application,
+		first: store.FirstID(store.At(f.From)), last: store.LastID, below: store.LastID,
+	}
 	if !f.To.IsZero() {
 		q.last = store.FirstID(store.At(f.To)) - 1
 	}

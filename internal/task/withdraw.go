@@ -70,7 +70,7 @@ func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, r
 	var jobs []job.Key
 	expanding := job.Key{Kind: expandJob, Subject: id}
 	err := e.db.Write(ctx, func(tx *store.Tx) error {
-		t, err := loadRecord(&tx.Session, application, id, "")
+		t, err := loadRecord(&tx.Session, application, id)
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (e *Engine) cancel(tx *store.Tx, expanding job.Key, recall bool) error {
 	if err := e.jobs.Hurry(tx, expanding); err != nil {
 		return err
 	}
-	t, err := loadRecord(&tx.Session, AnyApplication, id, "")
+	t, err := loadRecord(&tx.Session, AnyApplication, id)
 	var waiting []queued
 	if err == nil && t.sendAt != 0 {
 		waiting, err = lockQueued(tx, "t.task_id = ? AND t.status = ? AND t.provider = '' AND "+unsuccessful+tx.ForUpdate(), id, Pending)
@@ -125,7 +125,7 @@ func (e *Engine) cancel(tx *store.Tx, expanding job.Key, recall bool) error {
 // cancelStep cancels some of a canceled task's waiting deliveries. One that is being
 // sent is left to its call.
 func (e *Engine) cancelStep(tx *store.Tx, id store.ID, _ int64) (next int64, done bool, err error) {
-	t, err := loadRecord(&tx.Session, AnyApplication, id, "")
+	t, err := loadRecord(&tx.Session, AnyApplication, id)
 	if err != nil || t.canceledAt == 0 {
 		return 0, true, err
 	}
@@ -169,7 +169,7 @@ const fromReaders = " FROM notification_target t JOIN inbox_item i ON " + inbox.
 func (e *Engine) Readers(ctx context.Context, application int64, id, after store.ID, limit int) (store.Page[Reader], error) {
 	var found []Reader
 	err := e.db.Read(ctx, func(s *store.Session) (err error) {
-		if _, err = loadRecord(s, application, id, ""); err == nil {
+		if _, err = loadRecord(s, application, id); err == nil {
 			found, err = readers(s, id, after, limit+1)
 		}
 		return err

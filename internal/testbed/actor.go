@@ -61,7 +61,7 @@ func (a Actor) Refused(status int, code, route string, body any, headers ...stri
 // values, and returns the notification's id.
 func (a Actor) Send(recipient, title string, more ...any) string {
 	a.T.Helper()
-	return a.OK("POST /v1/notifications", extend(Object{"to": Object{"recipients": []string{recipient}}, "title": title}, more)).Text("id")
+	return a.OK("POST /v1/notifications", Extend(Object{"to": Object{"recipients": []string{recipient}}, "title": title}, more)).Text("id")
 }
 
 // Await waits until a notification has a status, and returns it.

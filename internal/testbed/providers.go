@@ -9,10 +9,11 @@ import (
 // Definition returns the definition of a provider that reaches a simulator, with
 // more fields given as names and values.
 func Definition(sim simulator.Provider, more ...any) Object {
-	return extend(Object{"type": sim.Type(), "settings": sim.Settings()}, more)
+	return Extend(Object{"type": sim.Type(), "settings": sim.Settings()}, more)
 }
 
-func extend(object Object, more []any) Object {
+// Extend adds fields, given as names and values, to an object.
+func Extend(object Object, more []any) Object {
 	for i := 0; i+1 < len(more); i += 2 {
 		name, _ := more[i].(string)
 		object[name] = more[i+1]

@@ -16,7 +16,7 @@ import (
 
 // Patience is how long a test waits for something that must happen. It measures
 // nothing, so it is long enough for the slowest machine.
-const Patience = 30 * time.Second
+const Patience = 90 * time.Second
 
 // The tests of one package share one server of each kind, started on first use.
 var (

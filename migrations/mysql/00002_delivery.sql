@@ -37,10 +37,11 @@ CREATE TABLE IF NOT EXISTS notification_message (
     content MEDIUMTEXT NOT NULL
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARSET = utf8mb4 COLLATE = utf8mb4_bin;
 
--- MySQL's ALTER has no IF NOT EXISTS.
+-- MySQL's ALTER has no IF NOT EXISTS. With a status of fixed size, a result is written in place.
 SET @change = IF(EXISTS (SELECT 1 FROM information_schema.columns
         WHERE table_schema = DATABASE() AND table_name = 'notification_target' AND column_name = 'address'), 'DO 0',
     'ALTER TABLE notification_target
+        MODIFY status ENUM(''pending'', ''succeeded'', ''failed'', ''skipped'', ''unknown'', ''canceled'') CHARSET ascii COLLATE ascii_bin NOT NULL,
         ADD COLUMN station VARBINARY(200) NOT NULL DEFAULT '''',
         ADD COLUMN address VARBINARY(255) NOT NULL DEFAULT '''',
         ADD COLUMN doubt VARBINARY(1000) NOT NULL DEFAULT '''',
