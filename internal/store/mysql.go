@@ -87,9 +87,10 @@ func mysqlSettings(address string) (*mysql.Config, error) {
 	settings.ClientFoundRows = true   // count matched rows, as SQLite does
 	settings.Logger = &mysql.NopLogger{}
 	settings.Params = map[string]string{
-		"sql_mode":                 "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
-		"autocommit":               "1",
-		"innodb_lock_wait_timeout": "5",
+		"sql_mode":   "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+		"autocommit": "1",
+		// MariaDB would turn a long IN list into a join, and may then scan the table for it.
+		"innodb_lock_wait_timeout": "5 /*M!100318 , in_predicate_conversion_threshold = 0 */",
 	}
 	return settings, settings.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin"))
 }

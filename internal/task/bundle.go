@@ -174,7 +174,7 @@ func lockDue(tx *store.Tx, provider string, in lane, limit int) ([]*delivery, er
 	var rows []*bundle
 	locked, now := map[store.ID]bool{}, tx.Now()
 	// How many rows that takes shows only on the way.
-	for step, size := (limit+maxBundle-1)/maxBundle, 0; size < limit; step = min(8*step, (limit-size)*len(rows)/size+1) {
+	for step, size := max(min(limit, 4), (limit+maxBundle-1)/maxBundle), 0; size < limit; step = min(8*step, (limit-size)*len(rows)/size+1) {
 		var more []*bundle
 		if err := tx.Query(query, []any{int64(in), provider, int64(now), step, len(rows)}, scanBundles(&more)); err != nil {
 			return nil, err
