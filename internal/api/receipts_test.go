@@ -181,3 +181,20 @@ func TestOptOutByReceiptIsNotReplayed(t *testing.T) {
 		assert.Equal(t, object{"opted_out": 1.0}, h.replay(object{"notification": id}).At("left_out"))
 	})
 }
+
+func TestLateAnswerSparesTheRetry(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		hook := testbed.Provide(h.Actor, "hook", webhooksim.Start(), "timeout", "5m")
+		open := gate(t, hook, func(simulator.Message) bool { return true })
+		id := h.hook("t")
+		testbed.Until(t, "it is at the provider", func() bool { return hook.Calls() == 1 })
+		h.OK("POST /v1/providers/hook/pause", nil)
+		h.only(id, func(v testbed.Value) bool {
+			h.clock.Add(time.Minute)
+			return v.Text("reason") == "interrupted"
+		})
+		close(open)
+		h.Await(id, "succeeded")
+		assert.Equal(t, 1, hook.Calls())
+	})
+}

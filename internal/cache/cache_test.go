@@ -90,7 +90,7 @@ func TestNewsFoldsUntilItIsTaken(t *testing.T) {
 	c.Drop(0, "a")
 	c.Drop(1, "another's")
 	<-w.C
-	assert.Equal(t, cache.News{Changed: true, Since: 7}, w.Take())
+	assert.Equal(t, cache.News{Changed: true, Since: 7, Announcements: 3}, w.Take())
 	w.Close()
 	c.Drop(1, "a")
 	assert.Zero(t, w.Take())

@@ -20,7 +20,7 @@ type News struct {
 	Changed bool
 	// Since is the least id that those writes added, or zero.
 	Since store.ID
-	// Announcements is how many writes were folded into this.
+	// Announcements is how many writes, and other news of a Since, were folded into this.
 	Announcements int
 	// Unsure says that changes may have gone unannounced.
 	Unsure bool
@@ -103,6 +103,9 @@ func (w *Watch) Take() News {
 
 // Tell adds to the news.
 func (w *Watch) Tell(news News) {
+	if news.Since != 0 {
+		news.Announcements = max(news.Announcements, 1)
+	}
 	w.mu.Lock()
 	w.news = w.news.And(news)
 	w.mu.Unlock()

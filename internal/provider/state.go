@@ -94,17 +94,18 @@ func (p *Pool) TakeProbe(provider *Provider) bool {
 	return p.update(provider, "probe_at = ?", "probe_at = ? AND pause = ?", until, provider.State.ProbeAt, provider.State.Pause)
 }
 
-// ReturnProbe gives back a probe that found nothing to send.
+// ReturnProbe gives back a probe that has shown nothing. The next comes soon.
 func (p *Pool) ReturnProbe(provider *Provider) {
-	p.update(provider, "probe_at = ?", "pause = ?", p.db.Now().Add(time.Second), provider.State.Pause)
+	p.update(provider, "probes = probes + 1, probe_at = ?", "pause = ?", p.db.Now().Add(time.Second), provider.State.Pause)
 }
 
 // ProbeFailed keeps a provider paused for longer.
 func (p *Pool) ProbeFailed(provider *Provider, f Failure) {
 	why, most := Outage, maxProbeGap
-	if f.Class == channel.Blocked {
+	if f.Class == channel.Blocked || provider.State.Pause == Blocked {
 		why = Blocked
-	} else if f.Costly {
+	}
+	if f.Costly {
 		most = maxCostlyGap
 	}
 	gap := max(f.After, min(time.Second<<min(provider.State.Probes, 20), most))

@@ -163,7 +163,7 @@ func (tx *Tx) Later(query string, args ...any) error {
 func (tx *Tx) AssumeNone(from string, args ...any) error {
 	if !tx.db.Embedded() {
 		// The greatest integer overflows if anything is added to it.
-		return tx.Later("SET @none = (SELECT ~0 + COUNT(*) "+from+")", args...)
+		return tx.Later("SELECT ~0 + COUNT(*) INTO @none "+from, args...)
 	}
 	found, err := tx.Get("SELECT 1 "+from+" LIMIT 1", args, new(int))
 	if found {

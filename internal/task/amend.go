@@ -74,6 +74,9 @@ func (e *Engine) amend(tx *store.Tx, reports []report) error {
 		return nil
 	}
 	targets, err := loadTargets(&tx.Session, slices.Sorted(maps.Keys(news)), tx.ForUpdate())
+	if err == nil {
+		err = e.spareRetries(tx, targets, news)
+	}
 	if err != nil {
 		return err
 	}
@@ -99,6 +102,29 @@ func (e *Engine) amend(tx *store.Tx, reports []report) error {
 		}
 	}
 	return err
+}
+
+// spareRetries concludes the targets that wait for another attempt although the news
+// shows that the provider has them.
+func (e *Engine) spareRetries(tx *store.Tx, targets []*storedTarget, news map[store.ID]report) error {
+	var keys []targetKey
+	for _, t := range targets {
+		if r := news[t.id]; t.state == Pending && t.provider == r.provider && (r.late == 0 || r.Fate == channel.Taken) {
+			keys = append(keys, targetKey{t.taskID, t.id})
+		}
+	}
+	deliveries, err := lockDeliveries(tx, keys)
+	if err != nil || len(deliveries) == 0 {
+		return err
+	}
+	l := e.newLedger(tx)
+	for _, t := range targets {
+		if d := deliveries[t.id]; d != nil && d.lane < leasedLane {
+			d.task, t.state, t.finishedAt = t.task, Succeeded, l.now
+			l.conclude(d, Succeeded, "")
+		}
+	}
+	return l.flush()
 }
 
 func (l *ledger) apply(r report, t *storedTarget) {
@@ -137,7 +163,7 @@ func (e *Engine) dropReplayOf(tx *store.Tx, arrived *storedTarget) error {
 		*l.counts(last.task).of(last.state)--
 		l.giveWay(last, arrived)
 	} else if last.state == Pending {
-		found, err := findDeliveries(&tx.Session, []targetKey{{last.taskID, last.id}}, tx.ForUpdate())
+		found, err := lockDeliveries(tx, []targetKey{{last.taskID, last.id}})
 		if l.fail(err); found[last.id] != nil && found[last.id].lane < leasedLane {
 			l.takeBack(found[last.id], last, arrived, reasonDuplicate)
 		}

@@ -202,6 +202,18 @@ func loadBundles(s *store.Session, ids []store.ID, locking string) ([]*delivery,
 	return unpack(rows, -1)
 }
 
+// lockDeliveries is findDeliveries with locks. One that moved to a new row during a
+// look is found by the next, and what is locked moves no more.
+func lockDeliveries(tx *store.Tx, targets []targetKey) (found map[store.ID]*delivery, err error) {
+	for before := -1; err == nil && len(found) > before && len(found) < len(targets); {
+		if found != nil {
+			before = len(found)
+		}
+		found, err = findDeliveries(&tx.Session, targets, tx.ForUpdate())
+	}
+	return found, err
+}
+
 // findDeliveries returns the deliveries of those of some targets that have one, by
 // id and without their tasks. It may miss one that is being moved.
 func findDeliveries(s *store.Session, targets []targetKey, locking string) (map[store.ID]*delivery, error) {

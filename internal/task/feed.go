@@ -90,7 +90,8 @@ func (f *feeder) step(ctx context.Context) (wait time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if next[askingLane].Passed(now) && (p.Deleted || p.Available(now)) {
+	// An empty account can still be asked.
+	if next[askingLane].Passed(now) && (p.Deleted || p.Available(now) || p.State.Pause == provider.Blocked) {
 		f.ask(ctx, p)
 	}
 	switch {

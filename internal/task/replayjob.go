@@ -118,7 +118,7 @@ func (e *Engine) takeBack(tx *store.Tx, r *replayRecord, ids []store.ID) error {
 			keys, oldIDs = append(keys, targetKey{t.taskID, t.id}), append(oldIDs, t.replayOf)
 		}
 	}
-	deliveries, err := findDeliveries(&tx.Session, keys, tx.ForUpdate())
+	deliveries, err := lockDeliveries(tx, keys)
 	if err != nil {
 		return err
 	}

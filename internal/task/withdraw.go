@@ -129,8 +129,13 @@ func (e *Engine) cancelStep(tx *store.Tx, id store.ID, _ int64) (next int64, don
 	if err != nil || t.canceledAt == 0 {
 		return 0, true, err
 	}
+	// The lock waits for a result that is putting a delivery back.
 	var rows []store.ID
-	err = tx.ORM().Table("notification_delivery"+tx.Using("delivery_task")).Where("task_id = ? AND lane < ?", id, leasedLane).Limit(bundlesPerStep).Pluck("id", &rows).Error
+	err = tx.Query("SELECT id FROM notification_delivery"+tx.Using("delivery_task")+" WHERE task_id = ? AND lane < ? LIMIT ?"+tx.ForUpdate(),
+		[]any{id, leasedLane, bundlesPerStep}, func(row store.Row) error {
+			rows = append(rows, 0)
+			return row.Scan(&rows[len(rows)-1])
+		})
 	if err != nil || len(rows) == 0 {
 		return 0, true, err
 	}
