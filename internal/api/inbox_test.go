@@ -237,3 +237,38 @@ func TestWrongCountIsRecountedAndSampled(t *testing.T) {
 		})
 	})
 }
+
+// A large inbox is counted in two parts, of which the older is kept across sends.
+func TestLargeInboxCountsExactly(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		items := make([]object, 1000)
+		for i := range items {
+			items[i] = object{"to": recipients("1"), "title": "t", "topic": []string{"a", "b", ""}[i%3]}
+		}
+		h.OK("POST /v1/notifications/batch", object{"items": items})
+		h.OK("POST /v1/notifications/batch", object{"items": items})
+		recalled := h.Send("1", "recalled")
+		h.Send("1", "expires", "expires_at", h.in(20*time.Second))
+		h.warm()
+		user, want := h.user("1"), 2002
+		check := func(change int) {
+			t.Helper()
+			// The send leaves the older part cached for the next change to deal with.
+			for _, want = range []int{want + change, want + change + 1} {
+				require.Equal(t, want, user.OK("GET /v1/inbox/unread", nil).Number("count"))
+				h.clock.Add(time.Second)
+				h.Send("1", "new", "topic", "c")
+			}
+			want++
+			require.Equal(t, want, user.OK("GET /v1/inbox/unread", nil).Number("count"))
+		}
+		check(0)
+		h.OK("POST /v1/notifications/"+recalled+"/recall", nil)
+		check(-1)
+		user.OK("POST /v1/inbox/"+user.OK("GET /v1/inbox?topic=a", nil).Text("items.0.id")+"/read", nil)
+		check(-1)
+		h.clock.Add(20 * time.Second)
+		check(-1)
+		assert.Equal(t, want, user.Unread())
+	})
+}

@@ -36,8 +36,10 @@ type backend interface {
 	get(key string) string
 	// swap stores next if key holds previous, and returns what it then holds.
 	swap(key, previous, next string, life time.Duration) string
-	// drop returns when no node can read the keys' values any more.
-	drop(keys []string, since store.ID)
+	// drop returns when no node can read the keys' values any more, with the floor.
+	drop(keys []string, since store.ID) (floor store.Time)
+	// raise makes the floor at least this high, and reports whether it could.
+	raise(floor store.Time) bool
 	run(ctx context.Context)
 }
 
@@ -58,8 +60,8 @@ func (c *Cache) Trusted() bool {
 	return trusted
 }
 
-// Changes declares that tx changes what keys stand for. since is the least id
-// that it adds under them, or zero; watchers are told of it.
+// Changes declares that tx changes what keys stand for. If it only adds under
+// them, since is the least id that it adds, and otherwise zero. Watchers are told of it.
 func (c *Cache) Changes(tx *store.Tx, since store.ID, keys ...string) {
 	if len(keys) > 0 {
 		tx.After(func(bool) { c.Drop(since, keys...) })
@@ -68,7 +70,9 @@ func (c *Cache) Changes(tx *store.Tx, since store.ID, keys ...string) {
 
 // Drop forgets keys and wakes their watchers, as the commit after Changes does.
 func (c *Cache) Drop(since store.ID, keys ...string) {
-	c.backend.drop(keys, since)
+	if since == 0 || since.Time() < c.backend.drop(keys, since) {
+		c.backend.drop(withSettled(keys), since)
+	}
 	c.watchers.wake(keys, since)
 }
 

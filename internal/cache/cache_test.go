@@ -95,3 +95,26 @@ func TestNewsFoldsUntilItIsTaken(t *testing.T) {
 	c.Drop(1, "a")
 	assert.Zero(t, w.Take())
 }
+
+func TestSettledValueOutlivesOnlyWritesAboveItsFloor(t *testing.T) {
+	testbed.EachStore(t, func(t *testing.T, s testbed.Store) {
+		c, loads := setup(t, s, new(testbed.Clock)), 0
+		settled := func() cache.Settled[int] {
+			got, err := cache.LoadSettled(c, "key", func(store.ID) (int, store.Time, error) { loads++; return loads, 0, nil })
+			require.NoError(t, err)
+			return got
+		}
+		var kept cache.Settled[int]
+		keep := func() bool {
+			kept = settled()
+			c.Drop(kept.Floor+1<<40, "key")
+			return kept.Floor != 0 && settled() == kept
+		}
+		testbed.Until(t, "it outlives a write above it", keep)
+		c.Drop(kept.Floor-1, "key")
+		assert.NotEqual(t, kept.Value, settled().Value, "a late commit")
+		testbed.Until(t, "it is kept again", keep)
+		c.Drop(0, "key")
+		assert.NotEqual(t, kept.Value, settled().Value, "a change")
+	})
+}

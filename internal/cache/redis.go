@@ -58,15 +58,29 @@ func (s *shared) text(args ...any) string {
 	return command.Val()
 }
 
-func (s *shared) drop(keys []string, since store.ID) {
+func (s *shared) drop(keys []string, since store.ID) store.Time {
 	args := append(make([]any, 0, 1+len(keys)), "del")
 	for _, key := range keys {
 		args = append(args, s.conn.Key(key))
 	}
 	announcement := s.self + "\n" + since.String() + "\n" + strings.Join(keys, "\n")
-	if !s.conn.Do(redis.NewIntCmd(context.Background(), args...), s.conn.Publish(announcement)) {
+	floor := redis.NewStringCmd(context.Background(), "get", s.conn.Key(floorKey))
+	if !s.conn.Do(redis.NewIntCmd(context.Background(), args...), s.conn.Publish(announcement), floor) {
 		s.trust.revokeAndWait()
 	}
+	at, _ := floor.Int64() // zero if there is none
+	return store.Time(at)
+}
+
+const (
+	floorKey = "floor"
+	// The floor outlives every value that rests on it.
+	raiseScript = `local floor = math.max(tonumber(redis.call('GET', KEYS[1]) or 0), tonumber(ARGV[1]))
+return redis.call('SET', KEYS[1], string.format('%.0f', floor), 'PX', ARGV[2])`
+)
+
+func (s *shared) raise(floor store.Time) bool {
+	return s.text("eval", raiseScript, 1, s.conn.Key(floorKey), int64(floor), 2*MaxAge.Milliseconds()) != ""
 }
 
 func (s *shared) receive(announcement string) {

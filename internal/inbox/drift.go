@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/notifyhub/notifyhub/internal/cache"
+	"github.com/notifyhub/notifyhub/internal/store"
 )
 
 // driftGap is the least time between two samples. It is also how long a
@@ -73,6 +74,6 @@ func (in *Inbox) compare(ctx context.Context, owner Owner) (cached Count, compar
 	if !ok {
 		return cached, false, false
 	}
-	stored, err := in.count(ctx, owner)
+	stored, err := in.count(ctx, owner, store.LastID)
 	return held.Unread, err == nil, err == nil && !stored.Unread.equal(held.Unread)
 }

@@ -26,11 +26,16 @@ type Inbox struct {
 	log       *slog.Logger
 	contents  *otter.Cache[store.ID, *Content]
 	drift     drift
+	// large is the owners that had many unread items when last counted here.
+	large *otter.Cache[Owner, struct{}]
 }
 
 // New returns the inbox service. box encrypts sensitive content.
 func New(db *store.DB, c *cache.Cache, d *directory.Directory, box *secret.Box, metrics prometheus.Registerer, log *slog.Logger) *Inbox {
-	return &Inbox{db: db, cache: c, directory: d, box: box, log: log, contents: newContentCache(), drift: newDrift(metrics)}
+	return &Inbox{
+		db: db, cache: c, directory: d, box: box, log: log, contents: newContentCache(), drift: newDrift(metrics),
+		large: otter.Must(&otter.Options[Owner, struct{}]{MaximumSize: 10_000}),
+	}
 }
 
 // Owner is whose an item is: a kind and an id, so that station 88 is not

@@ -51,7 +51,7 @@ func (in *Inbox) Unread(ctx context.Context, recipient string) (Count, error) {
 func (in *Inbox) tally(ctx context.Context, v viewer) (sum tally, err error) {
 	for _, owner := range v.owners() {
 		part, err := cache.Load(in.cache, string(owner), func() (tally, store.Time, error) {
-			t, err := in.count(ctx, owner)
+			t, err := in.recount(ctx, owner)
 			return t, t.Changes, err
 		})
 		if err != nil {
@@ -63,29 +63,65 @@ func (in *Inbox) tally(ctx context.Context, v viewer) (sum tally, err error) {
 	return sum, nil
 }
 
-// count asks the database.
-func (in *Inbox) count(ctx context.Context, owner Owner) (t tally, err error) {
+// largeInbox is the unread count from which counting it all after each new item is slow.
+const largeInbox = 2000
+
+// recount asks the database, but of a large inbox only about its newest items.
+func (in *Inbox) recount(ctx context.Context, owner Owner) (sum tally, err error) {
+	var older cache.Settled[tally]
+	if _, large := in.large.GetIfPresent(owner); large {
+		older, err = cache.LoadSettled(in.cache, string(owner), func(floor store.ID) (tally, store.Time, error) {
+			t, err := in.count(ctx, owner, floor)
+			return t, t.Changes, err
+		})
+	}
+	if err == nil && older.Floor == 0 {
+		sum, err = in.count(ctx, owner, store.LastID)
+	} else if err == nil {
+		sum.add(older.Value)
+		err = in.db.Read(ctx, func(s *store.Session) error {
+			newer := itemsOf(owner, unread, s.Now()).and("id >= ?", older.Floor)
+			return s.Query("SELECT topic, COUNT(*), COALESCE(MIN(NULLIF(expires_at, 0)), 0) FROM inbox_item"+s.Using(store.PrimaryKey)+
+				" WHERE "+newer.sql+" GROUP BY topic", newer.args, sum.addRow)
+		})
+	}
+	if sum.Unread.Count >= largeInbox {
+		in.large.Set(owner, struct{}{})
+	} else if older.Floor != 0 {
+		in.large.Invalidate(owner)
+	}
+	return sum, err
+}
+
+// count asks the database about the items below an id.
+func (in *Inbox) count(ctx context.Context, owner Owner, below store.ID) (t tally, err error) {
 	err = in.db.Read(ctx, func(s *store.Session) error {
 		// Taken apart, the items that never expire come out of the index already
 		// grouped, and the expired ones are not visited.
 		all := itemsOf(owner, unread, s.Now())
+		if below != store.LastID {
+			all = all.and("id + 0 < ?", below) // no reason to leave that index
+		}
 		lasting, expiring := all.and("expires_at = 0"), all.and("expires_at > ?", s.Now())
 		query := s.Union([]string{
 			"SELECT topic, COUNT(*), 0 FROM inbox_item WHERE " + lasting.sql + " GROUP BY topic",
 			"SELECT topic, COUNT(*), MIN(expires_at) FROM inbox_item WHERE " + expiring.sql + " GROUP BY topic",
 		})
-		return s.Query(query, append(lasting.args, expiring.args...), func(row store.Row) error {
-			var topic string
-			var part tally
-			err := row.Scan(&topic, &part.Unread.Count, &part.Changes)
-			if topic != "" {
-				part.Unread.ByTopic = map[string]int{topic: part.Unread.Count}
-			}
-			t.add(part)
-			return err
-		})
+		return s.Query(query, append(lasting.args, expiring.args...), t.addRow)
 	})
 	return t, err
+}
+
+// addRow adds a topic, its count and its next expiry.
+func (t *tally) addRow(row store.Row) error {
+	var topic string
+	var part tally
+	err := row.Scan(&topic, &part.Unread.Count, &part.Changes)
+	if topic != "" {
+		part.Unread.ByTopic = map[string]int{topic: part.Unread.Count}
+	}
+	t.add(part)
+	return err
 }
 
 // Recount is a count made afresh.
