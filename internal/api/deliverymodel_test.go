@@ -112,5 +112,5 @@ func TestResultsStayTrueUnderRandomTrouble(t *testing.T) {
 			}
 			assert.Equal(t, counts, h.OK(fmt.Sprint("GET /v1/notifications/", id), nil).At("counts"))
 		}
-	})
+	}, briefLease)
 }

@@ -45,6 +45,7 @@ func (h *hub) start(t *testing.T, adjust ...func(*app.Settings)) testbed.Actor {
 	s.Listen, s.Data, s.DatabaseURL, s.RedisURL = "127.0.0.1:0", h.store.Dir, h.store.DatabaseURL, h.store.RedisURL()
 	s.Secret, s.InboxSecret, s.AdminKey = testbed.Secret, testbed.InboxSecret, testbed.AdminKey
 	s.Clock, s.Log = h.clock.Now, slog.New(slog.NewTextHandler(t.Output(), nil))
+	s.Lease = time.Hour // or moving the clock would end the leases of calls under way
 	for _, f := range adjust {
 		f(&s)
 	}
@@ -61,6 +62,8 @@ func (h *hub) start(t *testing.T, adjust ...func(*app.Settings)) testbed.Actor {
 	})
 	return testbed.Admin(t, "http://"+node.Addr().String())
 }
+
+func briefLease(s *app.Settings) { s.Lease = 8 * time.Second }
 
 // user is a recipient on the last node.
 func (h *hub) user(recipient string) testbed.Actor { return h.other.User(recipient) }

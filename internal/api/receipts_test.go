@@ -196,5 +196,5 @@ func TestLateAnswerSparesTheRetry(t *testing.T) {
 		close(open)
 		h.Await(id, "succeeded")
 		assert.Equal(t, 1, hook.Calls())
-	})
+	}, briefLease)
 }

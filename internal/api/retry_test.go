@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/notifyhub/notifyhub/internal/app"
 	"github.com/notifyhub/notifyhub/internal/simulator"
 	"github.com/notifyhub/notifyhub/internal/simulator/aliyunsim"
 	"github.com/notifyhub/notifyhub/internal/simulator/jpushsim"
@@ -317,7 +316,7 @@ func TestSlowCallKeepsItsLeaseAndALateResultEndsTheDoubt(t *testing.T) {
 		sms.Set(simulator.Healthy)
 		h.Await(id, "succeeded")
 		assert.Len(t, sms.Messages(), 1)
-	}, func(s *app.Settings) { s.Lease = 8 * time.Second })
+	}, briefLease)
 }
 
 func TestWrongCredentialsNeverFailWhatWaits(t *testing.T) {
