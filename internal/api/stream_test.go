@@ -90,7 +90,7 @@ func TestStreamFollowsExpiryAndEndsWithItsToken(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		h.Send("1", "brief", "expires_at", h.in(time.Hour))
 		h.clock.Add(time.Hour - 2*time.Second)
-		h.user("1").Open().Count(0)
+		h.User("1").Open().Count(0) // on another node, the announcement might still be on its way
 
 		var token string
 		tab := testbed.Tab{T: t}
