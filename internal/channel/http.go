@@ -37,7 +37,9 @@ type HTTPSettings struct {
 // what an admin has configured.
 type Client struct {
 	// Base is base_url or the type's default, without a slash at its end.
-	Base      string
+	Base string
+	// Host is that of Base, for a signature that covers it.
+	Host      string
 	transport *http.Transport
 }
 
@@ -52,10 +54,12 @@ func NewClient(env Env, s HTTPSettings, defaultBase string) (*Client, error) {
 		TLSHandshakeTimeout: 10 * time.Second,
 		DisableCompression:  true,
 	}}
-	if s.BaseURL != "" {
-		if _, err := s.BaseURL.Parse("base_url", "http", "https"); err != nil {
+	if s.BaseURL != "" || defaultBase != "" {
+		base, err := URL(c.Base).Parse("base_url", "http", "https")
+		if err != nil {
 			return nil, err
 		}
+		c.Host = base.Host
 	}
 	if s.ProxyURL != "" {
 		proxy, err := s.ProxyURL.Parse("proxy_url", "http", "https", "socks5")

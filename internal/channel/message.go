@@ -1,9 +1,11 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -143,6 +145,40 @@ func (m *Message) Params(n Name) (params []Param, err error) {
 		params = append(params, Param{name, token.String()})
 	}
 	return params, err
+}
+
+// Positional returns the values that order names. Without one it returns them all:
+// by number if every name is one, as in a template's {1}, and otherwise as written.
+func Positional(params []Param, order []string) (values []string, err error) {
+	const field, maxOrder = "options.sms.param_order", 100
+	if err := input.Count(field, len(order), maxOrder); err != nil {
+		return nil, err
+	}
+	for i, name := range order {
+		at := slices.IndexFunc(params, func(p Param) bool { return p.Name == name })
+		if at < 0 {
+			return nil, fault.Field(field+"["+strconv.Itoa(i)+"]", "invalid_value", "%q is not among options.sms.params", input.Excerpt(name))
+		}
+		values = append(values, params[at].Value)
+	}
+	if len(order) > 0 {
+		return values, nil
+	}
+	if !slices.ContainsFunc(params, func(p Param) bool { return position(p) < 0 }) {
+		slices.SortStableFunc(params, func(a, b Param) int { return cmp.Compare(position(a), position(b)) })
+	}
+	for _, p := range params {
+		values = append(values, p.Value)
+	}
+	return values, nil
+}
+
+// position is the number that a param is named by, or else negative.
+func position(p Param) int {
+	if n, err := strconv.Atoi(p.Name); err == nil {
+		return n
+	}
+	return -1
 }
 
 // MQOptions is options.mq.

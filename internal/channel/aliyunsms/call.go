@@ -32,7 +32,7 @@ type answer struct {
 
 // call makes one signed request. Its verdict is Accepted if Aliyun said OK.
 func (s *sender) call(ctx context.Context, action string, query url.Values) (a answer, v channel.Verdict) {
-	r := request{host: s.host, action: action, version: "2017-05-25", query: canonicalQuery(query), nonce: rand.Text(), at: time.Now()}
+	r := request{host: s.Host, action: action, version: "2017-05-25", query: canonicalQuery(query), nonce: rand.Text(), at: time.Now()}
 	header, signature := r.sign(string(s.settings.AccessKeyID), string(s.settings.AccessKeySecret))
 	header.Set("Accept", "application/json")
 	response, failure := s.Do(ctx, http.MethodPost, s.Base+"/?"+r.query, header, nil)

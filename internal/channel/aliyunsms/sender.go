@@ -27,8 +27,8 @@ type settings struct {
 
 type sender struct {
 	*channel.Client
-	settings   settings
-	name, host string
+	settings settings
+	name     string
 }
 
 func open(env channel.Env, s settings) (channel.Sender, error) {
@@ -41,11 +41,7 @@ func open(env channel.Env, s settings) (channel.Sender, error) {
 	); err != nil {
 		return nil, err
 	}
-	base, err := url.Parse(client.Base)
-	if err != nil {
-		return nil, err
-	}
-	return &sender{Client: client, settings: s, name: env.Name, host: base.Host}, nil
+	return &sender{Client: client, settings: s, name: env.Name}, nil
 }
 
 // Traits asks for one number a call: Aliyun answers a batch with a single result.

@@ -28,14 +28,9 @@ func TestConformance(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	_, sim := setup(t)
-	for name, value := range map[string]string{
+	channeltest.RefusesEach(t, aliyunsms.Type, sim, map[string]string{
 		"access_key_id": "id\r\nX: y", "access_key_secret": "", "sign_name": "", "receipt_token": "short", "base_url": "nowhere",
-	} {
-		settings := sim.Settings()
-		settings[name] = value
-		_, err := channeltest.Open(aliyunsms.Type, settings, nil)
-		require.ErrorContains(t, err, "settings."+name+":")
-	}
+	})
 }
 
 func TestCheck(t *testing.T) {

@@ -70,6 +70,18 @@ func Open(kind channel.Type, settings map[string]any, files channel.Files) (chan
 	return kind.Open(channel.Env{Name: Name, Concurrency: 4, Files: files}, input.Object(text))
 }
 
+// RefusesEach checks that each wrong value, among settings that are otherwise right,
+// is refused under its own name.
+func RefusesEach(t *testing.T, kind channel.Type, provider simulator.Provider, wrong map[string]string) {
+	t.Helper()
+	for name, value := range wrong {
+		settings := provider.Settings()
+		settings[name] = value
+		_, err := Open(kind, settings, nil)
+		require.ErrorContains(t, err, "settings."+name+":")
+	}
+}
+
 // Message returns a message that makes the provider send text.
 func (r *Rig) Message(text string) *channel.Message {
 	r.T.Helper()

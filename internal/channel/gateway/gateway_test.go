@@ -290,7 +290,7 @@ func TestCheckAsksOnlyForWhatIsUsed(t *testing.T) {
 	assert.Equal(t, "options.im.templates", field(t, check(`{"options":{"sms":{"templates":{"tested":1}}}}`, "{{template}}", "channel", "im")))
 	assert.Equal(t, "options.sms.params.code", field(t, check(`{}`, "code {{params.code}}")))
 	assert.Equal(t, "options.sms.params.a", field(t, check(`{"options":{"sms":{"params":{"a":[]}}}}`, "{{params}}")))
-	assert.Equal(t, "options.sms.params.b", field(t, check(`{"options":{"sms":{"params":{"a":1},"param_order":["a","b"]}}}`, "{{param_values}}")))
+	assert.Equal(t, "options.sms.param_order[1]", field(t, check(`{"options":{"sms":{"params":{"a":1},"param_order":["a","b"]}}}`, "{{param_values}}")))
 	assert.Equal(t, "options.sms.param_order", field(t, check(`{"options":{"sms":{"params":{"a":1,"b":2},"param_order":["a"]}}}`, "{{param_values}}")))
 }
 

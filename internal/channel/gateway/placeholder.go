@@ -82,22 +82,18 @@ func (s *source) param(params []channel.Param, name string) string {
 }
 
 func (s *source) paramValues() any {
-	params, order := s.params(), s.Message.Options.SMS.ParamOrder
-	var values []string
-	if s.channel != channel.SMS || len(order) == 0 {
-		for _, p := range params {
-			values = append(values, p.Value)
-		}
-		return values
+	params := s.params()
+	var order []string
+	if s.channel == channel.SMS {
+		order = s.Message.Options.SMS.ParamOrder
 	}
 	for _, p := range params {
-		if !slices.Contains(order, p.Name) {
+		if len(order) > 0 && !slices.Contains(order, p.Name) {
 			s.note(fault.Field("options.sms.param_order", "invalid_value", "must name every one of params; it lacks %q", input.Excerpt(p.Name)))
 		}
 	}
-	for _, name := range order {
-		values = append(values, s.param(params, name))
-	}
+	values, err := channel.Positional(params, order)
+	s.note(err)
 	return values
 }
 

@@ -28,12 +28,7 @@ func TestConformance(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	_, sim := setup(t)
-	for name, value := range map[string]string{"sdk_app_id": "app", "secret_key": "", "admin": "", "from_account": "通知"} {
-		settings := sim.Settings()
-		settings[name] = value
-		_, err := channeltest.Open(tencentim.Type, settings, nil)
-		require.ErrorContains(t, err, "settings."+name+":")
-	}
+	channeltest.RefusesEach(t, tencentim.Type, sim, map[string]string{"sdk_app_id": "app", "secret_key": "", "admin": "", "from_account": "通知"})
 	for name, value := range map[string]any{"sdk_app_id": 7, "secret_key": "wrong", "admin": "a&b", "from_account": sim.Stranger()} {
 		r, _ := setup(t, name, value)
 		assert.Equal(t, channel.Blocked, r.SendOne(r.Message("x")).Class, name)

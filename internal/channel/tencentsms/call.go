@@ -35,7 +35,7 @@ func (s *sender) call(ctx context.Context, action string, request any) (answer, 
 		return answer{}, new(channel.Common.Verdict(channel.CodeBadMessage, err.Error()))
 	}
 	now, header := time.Now(), http.Header{}
-	scope, signature := sign(string(s.settings.SecretKey), "sms", s.host, now, body)
+	scope, signature := sign(string(s.settings.SecretKey), "sms", s.Host, now, body)
 	header.Set("Authorization", algorithm+" Credential="+string(s.settings.SecretID)+"/"+scope+", SignedHeaders="+signedHeaders+", Signature="+signature)
 	header.Set("Content-Type", contentType)
 	header.Set("X-TC-Action", action)

@@ -4,9 +4,6 @@ package tencentsms
 import (
 	"cmp"
 	"context"
-	"net/url"
-	"slices"
-	"strconv"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/channel/roster"
@@ -35,8 +32,8 @@ type settings struct {
 
 type sender struct {
 	*channel.Client
-	settings   settings
-	name, host string
+	settings settings
+	name     string
 }
 
 func open(env channel.Env, s settings) (channel.Sender, error) {
@@ -52,11 +49,7 @@ func open(env channel.Env, s settings) (channel.Sender, error) {
 	); err != nil {
 		return nil, err
 	}
-	base, err := url.Parse(client.Base)
-	if err != nil {
-		return nil, err
-	}
-	return &sender{Client: client, settings: s, name: env.Name, host: base.Host}, nil
+	return &sender{Client: client, settings: s, name: env.Name}, nil
 }
 
 func (s *sender) Traits() channel.Traits {
@@ -83,42 +76,8 @@ func (s *sender) content(m *channel.Message) (sendRequest, error) {
 	if err != nil {
 		return sendRequest{}, err
 	}
-	values, err := positional(params, m.Options.SMS.ParamOrder)
+	values, err := channel.Positional(params, m.Options.SMS.ParamOrder)
 	return sendRequest{AppID: s.settings.AppID, SignName: s.settings.SignName, Template: template, Values: values}, err
-}
-
-// positional returns the values that order names. Without one it returns them all:
-// by number if every name is one, as in Tencent's own {1}, and otherwise as written.
-func positional(params []channel.Param, order []string) (values []string, err error) {
-	const field, maxOrder = "options.sms.param_order", 100
-	if err := input.Count(field, len(order), maxOrder); err != nil {
-		return nil, err
-	}
-	for i, name := range order {
-		at := slices.IndexFunc(params, func(p channel.Param) bool { return p.Name == name })
-		if at < 0 {
-			return nil, fault.Field(field+"["+strconv.Itoa(i)+"]", "invalid_value", "%q is not among options.sms.params", input.Excerpt(name))
-		}
-		values = append(values, params[at].Value)
-	}
-	if len(order) > 0 {
-		return values, nil
-	}
-	if !slices.ContainsFunc(params, func(p channel.Param) bool { return position(p) < 0 }) {
-		slices.SortStableFunc(params, func(a, b channel.Param) int { return cmp.Compare(position(a), position(b)) })
-	}
-	for _, p := range params {
-		values = append(values, p.Value)
-	}
-	return values, nil
-}
-
-// position is the number that a param is named by, or else negative.
-func position(p channel.Param) int {
-	if n, err := strconv.Atoi(p.Name); err == nil {
-		return n
-	}
-	return -1
 }
 
 func (s *sender) Send(ctx context.Context, batch []channel.Delivery) []channel.Verdict {

@@ -33,12 +33,7 @@ func TestConformance(t *testing.T) {
 func TestSettings(t *testing.T) {
 	r, sim := setup(t, "region", "", "sdk_app_id", 1400000001)
 	assert.Equal(t, channel.Accepted, r.SendOne(r.Message("x")).Class)
-	for name, value := range map[string]string{"secret_id": "", "secret_key": "", "sdk_app_id": "", "sign_name": "", "region": "a\nb", "receipt_token": "short"} {
-		settings := sim.Settings()
-		settings[name] = value
-		_, err := channeltest.Open(tencentsms.Type, settings, nil)
-		require.ErrorContains(t, err, "settings."+name+":")
-	}
+	channeltest.RefusesEach(t, tencentsms.Type, sim, map[string]string{"secret_id": "", "secret_key": "", "sdk_app_id": "", "sign_name": "", "region": "a\nb", "receipt_token": "short"})
 	for _, name := range []string{"secret_id", "secret_key", "sdk_app_id", "sign_name", "region"} {
 		r, _ := setup(t, name, "wrong")
 		assert.Equal(t, channel.Blocked, r.SendOne(r.Message("x")).Class, name)
