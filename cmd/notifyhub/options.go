@@ -33,6 +33,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Providers, "providers", "", "JSON file of providers to create or replace at start")
 	flags.DurationVar(&o.Lease, "lease", o.Lease, "how long a silent node keeps its work")
 	flags.StringVar(&o.PhoneRegion, "phone-region", o.PhoneRegion, "country of phone numbers that name none")
+	flags.StringVar(&o.Timezone, "timezone", o.Timezone, "zone of schedules and quiet hours that name none")
 	flags.DurationVar(&o.StreamHeartbeat, "stream-heartbeat", o.StreamHeartbeat, "time between the comments that keep a stream open")
 	flags.IntVar(&o.MaxStreams, "max-streams", o.MaxStreams, "most open streams on this node")
 	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")

@@ -28,6 +28,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/redisconn"
+	"github.com/notifyhub/notifyhub/internal/scheduler"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
@@ -127,8 +128,9 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	})
 	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
 	alerts := alert.New(db, tasks, providers, s.Log)
+	maintenance := scheduler.NewMaintenance(db, s.Log, tasks.Chores())
 
-	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run}
+	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, maintenance.Run}
 	a.api = api.New(api.Config{
 		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: limiter, Metrics: metrics, Log: s.Log,
 		Directory: people, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts,

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/secret"
 )
 
@@ -26,6 +27,7 @@ type Settings struct {
 
 	Lease           time.Duration
 	PhoneRegion     string
+	Timezone        string
 	StreamHeartbeat time.Duration
 	MaxStreams      int
 
@@ -39,7 +41,7 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		Listen: "127.0.0.1:8080", Data: "./data",
-		Lease: 30 * time.Second, PhoneRegion: "CN", StreamHeartbeat: 15 * time.Second, MaxStreams: 20_000,
+		Lease: 30 * time.Second, PhoneRegion: "CN", Timezone: "Asia/Shanghai", StreamHeartbeat: 15 * time.Second, MaxStreams: 20_000,
 		Version: "dev", Log: slog.Default(), Clock: time.Now,
 	}
 }
@@ -75,5 +77,6 @@ func (s Settings) check() error {
 	refuse(s.Lease < time.Second || s.Lease > time.Hour, "LEASE", "must be from 1s to 1h")
 	refuse(s.StreamHeartbeat < 10*time.Millisecond, "STREAM_HEARTBEAT", "must be at least 10ms")
 	refuse(s.MaxStreams < 1, "MAX_STREAMS", "must be at least 1")
-	return errors.Join(append(errs, Wrong("PHONE_REGION", directory.CheckRegion(s.PhoneRegion)))...)
+	_, unknownZone := input.Zone("", s.Timezone)
+	return errors.Join(append(errs, Wrong("TIMEZONE", unknownZone), Wrong("PHONE_REGION", directory.CheckRegion(s.PhoneRegion)))...)
 }

@@ -19,6 +19,8 @@ const (
 	ScopeSend        Scope = "send"         // send, and follow, cancel and recall its own sends
 	ScopeInboxTokens Scope = "inbox_tokens" // make a token for any recipient's inbox
 	ScopeDirectory   Scope = "directory"    // read and write recipients and stations
+	ScopeTemplates   Scope = "templates"    // write templates, which every application shares
+	ScopeRules       Scope = "rules"        // manage topics, caps and the suppression list
 	ScopeOps         Scope = "ops"          // see every application's sends, and recount inboxes
 	ScopeReplay      Scope = "replay"       // replay and dismiss the failures that it sees
 	ScopeAdmin       Scope = "admin"        // manage keys, providers and alerts; includes every other scope
@@ -30,7 +32,7 @@ const routePrefix = "mq:"
 
 // Scopes lists every scope but those of routing keys.
 func Scopes() []Scope {
-	return []Scope{ScopeSend, ScopeInboxTokens, ScopeDirectory, ScopeOps, ScopeReplay, ScopeAdmin}
+	return []Scope{ScopeSend, ScopeInboxTokens, ScopeDirectory, ScopeTemplates, ScopeRules, ScopeOps, ScopeReplay, ScopeAdmin}
 }
 
 // Caller is an application that has shown a valid key.

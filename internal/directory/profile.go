@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/mail"
 	"strings"
-	"time"
-	_ "time/tzdata" // Zones must be known on a machine that has none installed.
 
 	"github.com/nyaruka/phonenumbers"
 	"golang.org/x/text/language"
@@ -126,15 +124,11 @@ func (p *Profile) normalizeLocale() error {
 	return nil
 }
 
-func checkTimezone(name string) error {
-	if err := input.Key("timezone", name); err != nil || name == "" {
-		return err
+func checkTimezone(name string) (err error) {
+	if name != "" {
+		_, err = input.Zone("timezone", name)
 	}
-	// "Local" would mean whichever zone the node happens to run in.
-	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
-		return fault.Field("timezone", "invalid_value", "must be an IANA zone, such as Asia/Shanghai")
-	}
-	return nil
+	return err
 }
 
 func checkAddresses(addresses []Address) error {

@@ -18,8 +18,8 @@ import (
 const (
 	// smallAudience is the largest whose targets are made before a send is answered.
 	smallAudience = 100
-	// maxCommit bounds one shared transaction, in rows or in rowBytes of text.
-	maxCommit = 2000
+	// MaxCommit bounds one shared transaction, in rows or in rowBytes of text.
+	MaxCommit = 2000
 	rowBytes  = 2048
 	// largeCommit is the number of sends that make a commit's own cost negligible.
 	largeCommit = 90
@@ -81,7 +81,7 @@ func (e *Engine) Accept(who *auth.Caller, sends ...*Send) []Result {
 			results[i].Err = err
 			continue
 		}
-		if weight > 0 && weight+in.weight() > maxCommit {
+		if weight > 0 && weight+in.weight() > MaxCommit {
 			submit()
 		}
 		in.result = &results[i]
@@ -91,6 +91,27 @@ func (e *Engine) Accept(who *auth.Caller, sends ...*Send) []Result {
 		submit()
 	}
 	return results
+}
+
+// Prepared is a send that has been checked, for Store.
+type Prepared struct{ in *intent }
+
+// Prepare checks a send and does all that needs no transaction. It may rewrite the request.
+func (e *Engine) Prepare(who *auth.Caller, send *Send) (*Prepared, error) {
+	in, err := e.prepare(who, send)
+	return &Prepared{in}, err
+}
+
+// Weight is the send's share of MaxCommit.
+func (p *Prepared) Weight() int { return p.in.weight() }
+
+// Store is Accept for a caller whose own changes must commit with the tasks.
+func (e *Engine) Store(tx *store.Tx, sends ...*Prepared) ([]Result, error) {
+	results, intents := make([]Result, len(sends)), make([]*intent, len(sends))
+	for i, p := range sends {
+		p.in.result, intents[i] = &results[i], p.in
+	}
+	return results, e.write(tx, intents, tx.Now(), true, false)
 }
 
 // Check returns the fault that Accept would find in a send, and stores nothing.

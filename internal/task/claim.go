@@ -230,52 +230,6 @@ func (l *ledger) lease(p *provider.Provider, deliveries []*delivery, w want) (ca
 	return calls, n, pace.Flush()
 }
 
-// reclaim deals with deliveries whose worker fell silent, and may have sent them.
-func (e *Engine) reclaim(ctx context.Context, p *provider.Provider) error {
-	_, needsToken := p.Sender.(channel.TokenSource)
-	return e.db.Write(ctx, func(tx *store.Tx) error {
-		lost, err := lockDue(tx, p.Name, leasedLane, maxClaim)
-		if err := fault.First(err, attachTasks(&tx.Session, lost)); err != nil {
-			return err
-		}
-		l := e.newLedger(tx)
-		var awaited receiptsAwaited
-		for _, d := range lost {
-			if needsToken && d.Token == "" {
-				l.requeue(d, 0, l.now)
-				continue
-			}
-			d.Attempts++
-			l.log(d.task, d.id, p.Name, d.holder.Time(), 0, channel.Doubtful.String(), &channel.Verdict{Code: reasonInterrupted})
-			if l.doubt(p, d, d.holder.Time(), reasonInterrupted) {
-				l.retry(d, reasonInterrupted, l.now)
-			}
-			awaited.add(p, d.id, &channel.Verdict{})
-		}
-		if err := l.flush(); err != nil {
-			return err
-		}
-		return e.applyEarly(tx, awaited, nil)
-	})
-}
-
-// expire ends the expired deliveries of a provider that is not being called, which
-// no claim would reach. No index knows of expiry, so this reads its whole queue.
-func (e *Engine) expire(ctx context.Context, p *provider.Provider) (more bool, err error) {
-	var ids []store.ID
-	err = e.db.Search(ctx, func(s *store.Session) error {
-		return s.ORM().Table("notification_delivery"+s.Using("delivery_due")).
-			Where("lane IN ? AND provider = ? AND expires_at BETWEEN 1 AND ?", []lane{highLane, normalLane, bulkLane}, p.Name, s.Now()).
-			Limit(bundlesPerStep).Pluck("id", &ids).Error
-	})
-	if err != nil || len(ids) == 0 {
-		return false, err
-	}
-	return len(ids) == bundlesPerStep, e.db.Write(ctx, func(tx *store.Tx) error {
-		return e.newLedger(tx).changeWaiting(ids, func(l *ledger, d *delivery) { l.lapsed(p, d) })
-	})
-}
-
 // bundlesPerStep is the most rows whose deliveries one transaction ends.
 const bundlesPerStep = 32
 

@@ -35,7 +35,6 @@ type feeder struct {
 	// appetite bounds the rows that a claim looks at. It follows how many fit into the
 	// calls, which depends on how many share a message.
 	appetite int
-	expireAt time.Time
 	asking   atomic.Bool
 }
 
@@ -83,9 +82,6 @@ func (f *feeder) step(ctx context.Context) (wait time.Duration, err error) {
 		} else if next[in] != 0 {
 			wait = min(wait, next[in].Sub(now))
 		}
-	}
-	if err == nil && next[leasedLane].Passed(now) {
-		err = f.e.reclaim(ctx, p)
 	}
 	if err != nil {
 		return 0, err
@@ -176,15 +172,6 @@ func (f *feeder) tend(ctx context.Context, p *provider.Provider, due []lane, wai
 	}
 	if len(due) == 0 {
 		return wait, nil
-	}
-	if began := time.Now(); began.After(f.expireAt) {
-		more, err := f.e.expire(ctx, p)
-		if f.expireAt = began.Add(max(time.Second, 50*time.Since(began))); more {
-			f.expireAt, wait = began, 0
-		}
-		if err != nil {
-			return 0, err
-		}
 	}
 	if set := f.e.providers.Current(); set.HasStandIn(p, now) && !set.Get(f.name).Available(now) {
 		return f.clear(ctx, p, due)

@@ -74,7 +74,7 @@ func New(c Config) *Engine {
 	if c.DB.Embedded() {
 		workers = 1
 	}
-	e.accepting = batch.New(batch.Config{Workers: workers, MaxRun: maxCommit, MaxWait: 16 * maxCommit, Timeout: 5 * time.Second}, e.commit)
+	e.accepting = batch.New(batch.Config{Workers: workers, MaxRun: MaxCommit, MaxWait: 16 * MaxCommit, Timeout: 5 * time.Second}, e.commit)
 	e.dispatcher = job.NewPoller(c.DB, c.Log, "SELECT MIN(due_at) FROM notification_queue", e.dispatch)
 	e.couriers = &couriers{e: e, missing: newSignal(), byName: map[string]*courier{}}
 	e.settler = &settler{e: e, wake: newSignal()}

@@ -1,0 +1,83 @@
+// Package scheduler fires schedules and reminders when they are due, and runs maintenance.
+package scheduler
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+const (
+	// giveWay is the rest of a node that finds another at a chore.
+	giveWay = time.Second
+	// longestRest bounds what a slow look, as at a database that was frozen, adds to Chore.Every.
+	longestRest = 10 * time.Second
+)
+
+// Maintenance runs chores. There is no leader: a batch's transaction holds its
+// chore's row, so one node at a time is at it, and a node that dies holds nothing.
+type Maintenance struct {
+	db     *store.DB
+	log    *slog.Logger
+	chores []job.Chore
+}
+
+// NewMaintenance returns a runner for some packages' chores.
+func NewMaintenance(db *store.DB, log *slog.Logger, chores ...[]job.Chore) *Maintenance {
+	return &Maintenance{db: db, log: log, chores: slices.Concat(chores...)}
+}
+
+// Run works until ctx ends.
+func (m *Maintenance) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	for _, chore := range m.chores {
+		group.Go(func() {
+			for listed := false; ctx.Err() == nil; {
+				rest, err := m.step(ctx, chore, &listed)
+				if err != nil {
+					m.log.Error("maintenance failed and will be retried", "chore", chore.Name, "error", err)
+					rest = max(chore.Every, time.Second)
+				}
+				select {
+				case <-ctx.Done():
+				case <-time.After(rest):
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// step runs one batch if there is one. listed says that the chore's row is known to exist.
+func (m *Maintenance) step(ctx context.Context, chore job.Chore, listed *bool) (rest time.Duration, err error) {
+	began := time.Now()
+	batch, err := chore.Find(ctx)
+	if err != nil || batch == nil {
+		return max(chore.Every, min(50*time.Since(began), longestRest)), err
+	}
+	if !*listed {
+		err = m.db.Write(ctx, func(tx *store.Tx) error {
+			return tx.Insert(store.NewRows("chore", "name").Add(chore.Name).OrKeep("name"))
+		})
+		if *listed = err == nil; err != nil {
+			return 0, err
+		}
+	}
+	ours := false
+	err = m.db.Write(ctx, func(tx *store.Tx) (err error) {
+		if ours, err = tx.Get("SELECT 1 FROM chore WHERE name = ?"+tx.SkipLocked(), []any{chore.Name}, new(int)); !ours {
+			return err
+		}
+		return batch(tx)
+	})
+	if !ours {
+		return giveWay, err
+	}
+	// Sends get the database for at least as long as the batch had it.
+	return min(time.Since(began), giveWay), err
+}
