@@ -29,7 +29,7 @@ func Levels() []Level { return []Level{Normal, Important, Popup} }
 
 func (l Level) stored() int { return max(0, slices.Index(Levels(), l)) }
 
-// Content is what all the items of one notification share. It never changes.
+// Content is what the items of one notification share, as far as their text is the same. It never changes.
 type Content struct {
 	Title  string       `json:"title" doc:"Always plain text"`
 	Body   string       `json:"body"`

@@ -89,8 +89,8 @@ func (v viewer) owners() []Owner {
 }
 
 // states is a test on an item's stored state: 0 unread, 1 read, 2 archived,
-// 3 deleted by its owner, 4 recalled by its sender. Every query names states,
-// because on SQLite the state is part of the key.
+// 3 deleted by its owner, 4 recalled by its sender, 5 snoozed. Every query names
+// states, because on SQLite the state is part of the key.
 type states string
 
 const (
@@ -98,8 +98,8 @@ const (
 	read     states = "state = 1"
 	archived states = "state = 2"
 	listed   states = "state IN (0,1)"
-	visible  states = "state IN (0,1,2)"
-	anyState states = "state IN (0,1,2,3,4)"
+	visible  states = "state IN (0,1,2,5)"
+	anyState states = "state IN (0,1,2,3,4,5)"
 )
 
 // condition is a WHERE clause on inbox_item, with its arguments.

@@ -27,6 +27,7 @@ type Item struct {
 	ReadBy     string      `json:"read_by,omitzero"`
 	ArchivedAt store.Time  `json:"archived_at,omitzero"`
 	ArchivedBy string      `json:"archived_by,omitzero"`
+	HandledAt  store.Time  `json:"handled_at,omitzero" doc:"When the sender resolved its business key"`
 
 	owner     Owner
 	contentID store.ID
@@ -118,7 +119,7 @@ func (in *Inbox) List(ctx context.Context, recipient string, filter Filter, befo
 		}
 		if err == nil && anyPinned {
 			list.Pinned, _, err = v.newest(s, filter, maxPinned, false, func(owner Owner) condition {
-				return condition{"id IN (SELECT item_id " + fromPins + ")", []any{owner, s.Now()}}
+				return condition{"handled_at = 0 AND id IN (SELECT item_id " + fromPins + ")", []any{owner, s.Now()}}
 			})
 		}
 		if err != nil {

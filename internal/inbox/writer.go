@@ -87,20 +87,3 @@ func (w *Writer) Flush() error {
 	w.in.cache.Changes(w.tx, w.first, w.owners...)
 	return w.tx.Insert(w.contents, w.items, w.pins)
 }
-
-// Withdraw takes back the owners' items of one content, whose ids lie from first
-// to last. There must be at least one owner.
-func (in *Inbox) Withdraw(tx *store.Tx, content store.ID, owners []string, first, last store.ID) error {
-	in.cache.Changes(tx, 0, owners...)
-	list, args := store.In([]any{content, first, last}, owners)
-	_, err := tx.Exec(updateItems(tx)+"state = 4 WHERE content_id = ? AND id BETWEEN ? AND ? AND "+
-		string(visible)+" AND owner IN "+list, args...)
-	return err
-}
-
-// ItemsOfOwner is a condition for every item i that an owner has ever had.
-const ItemsOfOwner = "i.owner = ? AND i." + string(anyState)
-
-// EverRead is a join condition for the item i of a target t, if somebody has
-// read it, whatever became of it afterwards.
-const EverRead = "i.owner = t.owner AND i." + string(anyState) + " AND i.id = t.item_id AND i.read_by <> ''"
