@@ -73,6 +73,13 @@ linters:
             - pkg: github.com/notifyhub/notifyhub/internal/app
             - pkg: github.com/notifyhub/notifyhub/internal/api
             - pkg: github.com/notifyhub/notifyhub/internal/task
+        rules:
+          files: ["**/internal/rule/*.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/app
+            - pkg: github.com/notifyhub/notifyhub/internal/api
+            - pkg: github.com/notifyhub/notifyhub/internal/task
+            - pkg: github.com/notifyhub/notifyhub/internal/inbox
         directory:
           files: ["**/internal/directory/*.go"]
           deny:

@@ -25,6 +25,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
+	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 )
@@ -36,6 +37,7 @@ type Config struct {
 	Tokens    *auth.Tokens
 	Limiter   *ratelimit.Limiter
 	Directory *directory.Directory
+	Rules     *rule.Rules
 	Inbox     *inbox.Inbox
 	Tasks     *task.Engine
 	Providers *provider.Pool
@@ -97,6 +99,7 @@ func New(c Config) *API {
 	a.inboxRoutes()
 	a.streamRoute()
 	a.directoryRoutes()
+	a.ruleRoutes()
 	a.keyRoutes()
 	a.providerRoutes()
 	a.receiptRoutes()

@@ -118,6 +118,21 @@ func decoded[T any](items []*body[T]) (values []*T, places []int) {
 	return values, places
 }
 
+// writeBatch gives write the items that could be decoded, and returns all items, each
+// with its fault if it has one.
+func writeBatch[T any](b body[Batch[T]], write func([]*T) ([]error, error)) ([]*body[T], error) {
+	items, err := batchItemsOf(b)
+	if err != nil {
+		return nil, err
+	}
+	entries, places := decoded(items)
+	faults, err := write(entries)
+	for i, f := range faults {
+		items[places[i]].err = f
+	}
+	return items, err
+}
+
 // BatchReply has a result for each item of a batch, in its order.
 type BatchReply[R any] struct {
 	Items   []R `json:"items"`

@@ -99,17 +99,9 @@ type batchInput[T any] struct{ Body body[Batch[T]] }
 
 func putMany[T any](a *API, write put[T], idOf func(*T) *input.ID) func(call, *batchInput[T]) (*reply[BatchReply[PutResult]], error) {
 	return func(c call, in *batchInput[T]) (*reply[BatchReply[PutResult]], error) {
-		items, err := batchItemsOf(in.Body)
+		items, err := writeBatch(in.Body, func(entries []*T) ([]error, error) { return write(c, entries) })
 		if err != nil {
 			return nil, err
-		}
-		entries, places := decoded(items)
-		faults, err := write(c, entries)
-		if err != nil {
-			return nil, err
-		}
-		for i, f := range faults {
-			items[places[i]].err = f
 		}
 		return batchReply(a, items, func(i int, problem *Problem) PutResult {
 			return PutResult{ID: string(*idOf(&items[i].value)), Error: problem}

@@ -67,6 +67,8 @@ func schemaName(t reflect.Type, hint string) string {
 		return "Provider" + name
 	case "alert.Settings", "alert.Route":
 		return "Alert" + name
+	case "rule.Settings":
+		return "Rules"
 	case "audit.Entry", "audit.Note":
 		return "Audit" + name
 	}

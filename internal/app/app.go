@@ -24,10 +24,12 @@ import (
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/file"
 	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/redisconn"
+	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/scheduler"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -109,6 +111,11 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	jobs, limiter := job.NewRunner(db, s.Lease, s.Log), ratelimit.New(redis, time.Now)
 	metrics := newMetrics(values, jobs)
 	people := directory.New(db, values, s.PhoneRegion)
+	zone, err := input.Zone("", s.Timezone)
+	if err != nil {
+		return Wrong("TIMEZONE", err)
+	}
+	rules := rule.New(db, people, zone)
 	inboxes := inbox.New(db, values, people, master.Box("inbox content"), metrics, s.Log)
 	files := file.New(db, master.Box("file"))
 
@@ -133,7 +140,7 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, maintenance.Run}
 	a.api = api.New(api.Config{
 		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: limiter, Metrics: metrics, Log: s.Log,
-		Directory: people, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts,
+		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts,
 		Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 	})
 	return nil

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/notifyhub/notifyhub/internal/cache"
+	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -47,6 +48,15 @@ func (d *Directory) Access(ctx context.Context, id string) (Access, error) {
 		})
 		return access, 0, err
 	})
+}
+
+// Admit is Access, but refuses a recipient who is deactivated.
+func (d *Directory) Admit(ctx context.Context, id string) (Access, error) {
+	access, err := d.Access(ctx, id)
+	if err == nil && access.Inactive {
+		err = fault.New(fault.Forbidden, "recipient_inactive", "this recipient is deactivated")
+	}
+	return access, err
 }
 
 func fromInactive(s *store.Session) string {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/cache"
 	"github.com/notifyhub/notifyhub/internal/directory"
-	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -73,10 +72,7 @@ type viewer struct {
 }
 
 func (in *Inbox) viewer(ctx context.Context, recipient string) (viewer, error) {
-	access, err := in.directory.Access(ctx, recipient)
-	if err == nil && access.Inactive {
-		err = fault.New(fault.Forbidden, "recipient_inactive", "this recipient is deactivated")
-	}
+	access, err := in.directory.Admit(ctx, recipient)
 	return viewer{recipient: recipient, access: access}, err
 }
 
