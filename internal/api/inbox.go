@@ -37,6 +37,13 @@ func (a *API) inboxRoutes() {
 	handle(a, route{"POST /v1/inbox/{id}/unread", "markUnread", "Mark an item unread", inboxToken}, a.changeItem(inbox.MarkUnread))
 	handle(a, route{"POST /v1/inbox/{id}/archive", "archive", "Move an item out of the list and the count", inboxToken}, a.changeItem(inbox.Archive))
 	handle(a, route{"POST /v1/inbox/{id}/unarchive", "unarchive", "Move an archived item back", inboxToken}, a.changeItem(inbox.Unarchive))
+	handle(a, route{"POST /v1/inbox/{id}/snooze", "snooze", "Hide a private item until it comes back unread", inboxToken},
+		func(c call, in *snoozeInput) (*reply[inbox.Item], error) {
+			return with(in.Body, func(snooze inbox.Snooze) (inbox.Item, error) {
+				return a.c.Inbox.Snooze(c, c.user.Recipient, in.id(), snooze)
+			})
+		})
+	handle(a, route{"POST /v1/inbox/{id}/unsnooze", "unsnooze", "Bring a snoozed item back now", inboxToken}, a.changeItem(inbox.Unsnooze))
 	handle(a, route{"DELETE /v1/inbox/{id}", "deleteItem", "Delete an item", inboxToken},
 		func(c call, in *ByID) (*struct{}, error) {
 			_, err := a.changeItem(inbox.Delete)(c, in)
@@ -48,7 +55,7 @@ func (a *API) inboxRoutes() {
 }
 
 type inboxInput struct {
-	Status inbox.Status `query:"status" doc:"all, the default, leaves out archived items"`
+	Status inbox.Status `query:"status" doc:"all, the default, leaves out archived and snoozed items"`
 	Topic  string       `query:"topic"`
 	Level  inbox.Level  `query:"level"`
 	Search string       `query:"q" doc:"Part of the title, in any case"`
@@ -65,6 +72,11 @@ func (a *API) changeItem(change inbox.Change) func(call, *ByID) (*reply[inbox.It
 	return func(c call, in *ByID) (*reply[inbox.Item], error) {
 		return answer(a.c.Inbox.Change(c, c.user.Recipient, in.id(), change))
 	}
+}
+
+type snoozeInput struct {
+	ByID
+	Body body[inbox.Snooze]
 }
 
 type spanInput struct{ Body *body[inbox.Span] }

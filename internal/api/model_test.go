@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -28,7 +29,7 @@ type modelItem struct {
 	notification, id string
 	viewers          []string // the first may delete it
 	read, archived   bool
-	gone             bool
+	snoozed, gone    bool
 }
 
 var modelUsers = []string{"main", "member", "customer"}
@@ -61,7 +62,8 @@ func (m *model) step() {
 	item := pick(m, m.items)
 	user, path, wasGone := pick(m, item.viewers), "/v1/inbox/"+item.id, item.gone
 	var route string
-	switch action := pick(m, []string{"read", "read", "unread", "archive", "unarchive", "delete", "recall", "read-all"}); action {
+	var body any
+	switch action := pick(m, []string{"read", "read", "unread", "archive", "unarchive", "delete", "recall", "read-all", "snooze", "snooze", "unsnooze"}); action {
 	case "recall":
 		m.node().OK("POST /v1/notifications/"+item.notification+"/recall", nil)
 		for _, other := range m.items {
@@ -71,29 +73,43 @@ func (m *model) step() {
 	case "read-all":
 		m.node().User(user).OK("POST /v1/inbox/read-all", object{"topic": m.topic})
 		for _, other := range m.items {
-			other.read = other.read || (slices.Contains(other.viewers, user) && !other.archived)
+			other.read = other.read || (slices.Contains(other.viewers, user) && !other.archived && !other.snoozed)
 		}
 		return
 	case "delete":
 		user, route, item.gone = item.viewers[0], "DELETE "+path, true
 	case "read", "unread":
 		route, item.read = "POST "+path+"/"+action, action == "read"
+		item.snoozed = item.snoozed && !item.read
+	case "snooze":
+		route, body = "POST "+path+"/snooze", object{"for": "30m"}
+		if len(item.viewers) == 1 {
+			item.snoozed, item.read, item.archived = true, false, false
+		}
+	case "unsnooze":
+		route, item.snoozed = "POST "+path+"/unsnooze", false
 	default:
 		route, item.archived = "POST "+path+"/"+action, action == "archive"
+		item.snoozed = item.snoozed && !item.archived
 	}
-	status := m.node().User(user).Do(route, nil).Status
+	status := m.node().User(user).Do(route, body).Status
 	require.Equal(m.t, wasGone, status == http.StatusNotFound, "%s: %d", route, status)
 	require.Less(m.t, status, 500)
 }
 
 // check compares count and list with the model, right after a write was answered.
 func (m *model) check(user string) {
-	var want []string
+	var want, snoozed []string
 	for _, item := range m.items {
-		if slices.Contains(item.viewers, user) && !item.read && !item.archived && !item.gone {
+		switch {
+		case !slices.Contains(item.viewers, user) || item.read || item.archived || item.gone:
+		case item.snoozed:
+			snoozed = append(snoozed, item.id)
+		default:
 			want = append(want, item.id)
 		}
 	}
+	require.ElementsMatch(m.t, snoozed, m.node().User(user).All("GET /v1/inbox?status=snoozed&limit=200&topic="+m.topic).Texts("id"))
 	count := max(0, m.node().User(user).OK("GET /v1/inbox/unread", nil).Number("by_topic."+m.topic))
 	require.Len(m.t, want, count, "%s's count", user)
 	require.ElementsMatch(m.t, want, m.node().User(user).All("GET /v1/inbox?status=unread&limit=200&topic="+m.topic).Texts("id"))
@@ -121,6 +137,17 @@ func TestCountAlwaysEqualsListUnderRandomParallelUse(t *testing.T) {
 			})
 		}
 		group.Wait()
+
+		wantBack, asleep := map[string]int{}, 0
+		for _, user := range modelUsers {
+			snoozed := len(titles(h.user(user), "status=snoozed"))
+			wantBack[user], asleep = h.user(user).Unread()+snoozed, asleep+snoozed
+		}
+		require.Positive(t, asleep)
+		h.clock.Add(30 * time.Minute)
+		for user, want := range wantBack {
+			testbed.Until(t, "all have woken", func() bool { return h.user(user).OK("GET /v1/inbox/unread", nil).Number("count") == want })
+		}
 
 		h.Send("member", "last")
 		told := map[string]bool{}

@@ -13,18 +13,22 @@ type Change struct {
 	from states // the states that it applies to
 	only string // a further condition
 	set  string
-	// signed says that set takes the time and the recipient.
-	signed bool
+	// timed says that set takes the time, and signed that it then takes the recipient.
+	timed, signed bool
 	// mainOnly keeps it, on shared items, to the station's main account.
 	mainOnly bool
 }
 
 // The changes. Marking unread keeps read_by, so that a recall still reports the reader.
 var (
-	MarkRead   = Change{from: visible, only: "read_at = 0", signed: true, set: "read_at = ?, read_by = ?, state = CASE state WHEN 0 THEN 1 ELSE state END"}
+	MarkRead = Change{
+		from: visible, only: "read_at = 0", timed: true, signed: true,
+		set: "read_at = ?, read_by = ?, " + endSnooze + ", state = CASE state WHEN 2 THEN 2 ELSE 1 END",
+	}
 	MarkUnread = Change{from: visible, only: "read_at <> 0", set: "read_at = 0, state = CASE state WHEN 1 THEN 0 ELSE state END"}
-	Archive    = Change{from: listed, signed: true, set: "archived_at = ?, archived_by = ?, state = 2"}
+	Archive    = Change{from: unarchived, timed: true, signed: true, set: "archived_at = ?, archived_by = ?, " + endSnooze + ", state = 2"}
 	Unarchive  = Change{from: archived, set: "archived_at = 0, archived_by = '', state = CASE read_at WHEN 0 THEN 0 ELSE 1 END"}
+	Unsnooze   = Change{from: snoozed, timed: true, set: "wake_at = ?, state = 0"}
 	Delete     = Change{from: visible, mainOnly: true, set: "state = 3"}
 )
 
@@ -45,35 +49,55 @@ func (in *Inbox) apply(tx *store.Tx, c Change, v viewer, owner Owner, ids condit
 		where = where.and(c.only)
 	}
 	var args []any
-	if c.signed {
-		args = []any{tx.Now(), v.recipient}
+	if c.timed {
+		args = append(args, tx.Now())
 	}
+	if c.signed {
+		args = append(args, v.recipient)
+	}
+	return in.update(tx, owner, c.set, args, where)
+}
+
+func (in *Inbox) update(tx *store.Tx, owner Owner, set string, args []any, where condition) (int, error) {
 	// Also when nothing changed: an equal change may have committed without
 	// having reached the cache yet, and this answer must not overtake it.
 	in.cache.Changes(tx, 0, string(owner))
-	return tx.Exec(updateItems(tx)+c.set+" WHERE "+where.sql, append(args, where.args...)...)
+	return tx.Exec(updateItems(tx)+set+" WHERE "+where.sql, append(args, where.args...)...)
 }
 
-// Change applies c to one item and returns it as it then is; as it last was, if deleted.
-func (in *Inbox) Change(ctx context.Context, recipient string, id store.ID, c Change) (item Item, err error) {
+// Change applies c to one item and returns it as it then is, unless it is deleted.
+func (in *Inbox) Change(ctx context.Context, recipient string, id store.ID, c Change) (Item, error) {
+	return in.changeItem(ctx, recipient, id, c == Delete, func(tx *store.Tx, v viewer, item Item) (int, error) {
+		if !c.allowed(v, item.owner) {
+			return 0, fault.New(fault.Forbidden, "main_account_only", "only the station's main account deletes a shared item; archive it instead")
+		}
+		return in.apply(tx, c, v, item.owner, condition{"id = ?", []any{id}})
+	})
+}
+
+// changeItem runs change, which returns how many rows it has changed, on an item
+// that the recipient sees.
+func (in *Inbox) changeItem(ctx context.Context, recipient string, id store.ID, deletes bool, change func(*store.Tx, viewer, Item) (int, error)) (after Item, err error) {
 	v, err := in.viewer(ctx, recipient)
 	if err != nil {
-		return item, err
+		return after, err
 	}
-	err = in.db.Write(ctx, func(tx *store.Tx) (err error) {
-		if item, err = in.find(&tx.Session, v, id); err != nil {
+	err = in.db.Write(ctx, func(tx *store.Tx) error {
+		before, err := in.find(&tx.Session, v, id)
+		if err != nil {
 			return err
 		}
-		if !c.allowed(v, item.owner) {
-			return fault.New(fault.Forbidden, "main_account_only", "only the station's main account deletes a shared item; archive it instead")
+		changed, err := change(tx, v, before)
+		if err == nil && !deletes {
+			after, err = in.find(&tx.Session, v, id)
 		}
-		if _, err = in.apply(tx, c, v, item.owner, condition{"id = ?", []any{id}}); err != nil || c == Delete {
-			return err
+		// Only a change has locked the item, so that nobody can be snoozing it anew.
+		if err == nil && changed > 0 && before.SnoozedUntil != 0 && before.SnoozedUntil != after.SnoozedUntil {
+			return forgetWake(tx, before.SnoozedUntil, id)
 		}
-		item, err = in.find(&tx.Session, v, id)
 		return err
 	})
-	return item, err
+	return after, err
 }
 
 // Span selects the items that a user has seen listed.
@@ -110,6 +134,7 @@ func (in *Inbox) changeAll(ctx context.Context, recipient string, span Span, fro
 	// Each transaction takes one page, newest first, so that a huge inbox does not
 	// hold up other writers.
 	const page = 1000
+	c.from = from // an item may be snoozed or archived after its page was read
 	for _, owner := range v.owners() {
 		for last := upTo; last > 0 && c.allowed(v, owner); {
 			var changed int

@@ -41,8 +41,7 @@ func (d drift) offer(owner Owner) {
 	}
 }
 
-// Run samples cached counts until ctx ends.
-func (in *Inbox) Run(ctx context.Context) {
+func (in *Inbox) sample(ctx context.Context) {
 	for {
 		var owner Owner
 		select {

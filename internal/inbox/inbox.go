@@ -6,12 +6,14 @@ import (
 	"context"
 	"log/slog"
 	"strings"
+	"sync"
 
 	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/notifyhub/notifyhub/internal/cache"
 	"github.com/notifyhub/notifyhub/internal/directory"
+	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -25,16 +27,27 @@ type Inbox struct {
 	log       *slog.Logger
 	contents  *otter.Cache[store.ID, *Content]
 	drift     drift
+	waker     *job.Poller
 	// large is the owners that had many unread items when last counted here.
 	large *otter.Cache[Owner, struct{}]
 }
 
 // New returns the inbox service. box encrypts sensitive content.
 func New(db *store.DB, c *cache.Cache, d *directory.Directory, box *secret.Box, metrics prometheus.Registerer, log *slog.Logger) *Inbox {
-	return &Inbox{
+	in := &Inbox{
 		db: db, cache: c, directory: d, box: box, log: log, contents: newContentCache(), drift: newDrift(metrics),
 		large: otter.Must(&otter.Options[Owner, struct{}]{MaximumSize: 10_000}),
 	}
+	in.waker = job.NewPoller(db, log, nextWake, in.wake)
+	return in
+}
+
+// Run wakes snoozed items and samples cached counts until ctx ends.
+func (in *Inbox) Run(ctx context.Context) {
+	var group sync.WaitGroup
+	group.Go(func() { in.waker.Run(ctx) })
+	in.sample(ctx)
+	group.Wait()
 }
 
 // Owner is whose an item is: a kind and an id, so that station 88 is not
@@ -90,12 +103,14 @@ func (v viewer) owners() []Owner {
 type states string
 
 const (
-	unread   states = "state = 0"
-	read     states = "state = 1"
-	archived states = "state = 2"
-	listed   states = "state IN (0,1)"
-	visible  states = "state IN (0,1,2,5)"
-	anyState states = "state IN (0,1,2,3,4,5)"
+	unread     states = "state = 0"
+	read       states = "state = 1"
+	archived   states = "state = 2"
+	snoozed    states = "state = 5"
+	listed     states = "state IN (0,1)"
+	unarchived states = "state IN (0,1,5)"
+	visible    states = "state IN (0,1,2,5)"
+	anyState   states = "state IN (0,1,2,3,4,5)"
 )
 
 // condition is a WHERE clause on inbox_item, with its arguments.

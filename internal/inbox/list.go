@@ -21,13 +21,15 @@ const (
 type Item struct {
 	ID store.ID `json:"id"`
 	*Content
-	Station    string      `json:"station,omitzero" doc:"Set on an item that a station's accounts share"`
-	CreatedAt  store.Time  `json:"created_at"`
-	ReadAt     *store.Time `json:"read_at" nullable:"true" doc:"null while unread"`
-	ReadBy     string      `json:"read_by,omitzero"`
-	ArchivedAt store.Time  `json:"archived_at,omitzero"`
-	ArchivedBy string      `json:"archived_by,omitzero"`
-	HandledAt  store.Time  `json:"handled_at,omitzero" doc:"When the sender resolved its business key"`
+	Station      string      `json:"station,omitzero" doc:"Set on an item that a station's accounts share"`
+	CreatedAt    store.Time  `json:"created_at"`
+	ReadAt       *store.Time `json:"read_at" nullable:"true" doc:"null while unread"`
+	ReadBy       string      `json:"read_by,omitzero"`
+	ArchivedAt   store.Time  `json:"archived_at,omitzero"`
+	ArchivedBy   string      `json:"archived_by,omitzero"`
+	HandledAt    store.Time  `json:"handled_at,omitzero" doc:"When the sender resolved its business key"`
+	SnoozedUntil store.Time  `json:"snoozed_until,omitzero" doc:"Set while it is snoozed"`
+	WokeAt       store.Time  `json:"woke_at,omitzero" doc:"When it came back from its last snooze"`
 
 	owner     Owner
 	contentID store.ID
@@ -36,16 +38,17 @@ type Item struct {
 // Status selects items by what their owner has done with them.
 type Status string
 
-// The statuses. All, the default, leaves out archived items.
+// The statuses. All, the default, leaves out archived and snoozed items.
 const (
 	All      Status = "all"
 	Unread   Status = "unread"
 	Read     Status = "read"
 	Archived Status = "archived"
+	Snoozed  Status = "snoozed"
 )
 
 // Statuses lists every status.
-func Statuses() []Status { return []Status{All, Unread, Read, Archived} }
+func Statuses() []Status { return []Status{All, Unread, Read, Archived, Snoozed} }
 
 // Filter narrows an inbox. Empty fields match all.
 type Filter struct {
@@ -72,6 +75,8 @@ func (f Filter) states() states {
 		return read
 	case Archived:
 		return archived
+	case Snoozed:
+		return snoozed
 	default:
 		return listed
 	}
@@ -117,7 +122,7 @@ func (in *Inbox) List(ctx context.Context, recipient string, filter Filter, befo
 		if before == store.LastID {
 			list.Pinned = []Item{}
 		}
-		if err == nil && anyPinned {
+		if err == nil && anyPinned && filter.Status != Snoozed {
 			list.Pinned, _, err = v.newest(s, filter, maxPinned, false, func(owner Owner) condition {
 				return condition{"handled_at = 0 AND id IN (SELECT item_id " + fromPins + ")", []any{owner, s.Now()}}
 			})
@@ -138,7 +143,7 @@ const fromPins = "FROM inbox_pin p WHERE p.owner = ? AND pinned_until > ?"
 // If asked to look, it also says whether any of them has something pinned: few
 // have, and that is cheaper to learn on the way than the pinned items are.
 func (v viewer) newest(s *store.Session, filter Filter, limit int, look bool, among func(Owner) condition) (_ []Item, anyPinned bool, _ error) {
-	q := itemQuery{s: s, byKey: filter.Status != Unread && filter.Status != Archived}
+	q := itemQuery{s: s, byKey: filter.states() == listed || filter.states() == read}
 	for _, owner := range v.owners() {
 		ids := among(owner)
 		q.add(owner, filter.narrow(itemsOf(owner, filter.states(), s.Now())).and(ids.sql, ids.args...), "DESC", limit)

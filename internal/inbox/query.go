@@ -27,23 +27,23 @@ func (q *itemQuery) add(owner Owner, where condition, order string, limit int) {
 	if q.byKey {
 		table += q.s.Using(store.PrimaryKey)
 	}
-	q.selects = append(q.selects, "SELECT "+strconv.Itoa(len(q.owners))+" AS part, id, content_id, read_at, read_by, archived_at, archived_by, handled_at"+
-		" FROM "+table+" WHERE "+where.sql+" ORDER BY id "+order+" LIMIT "+strconv.Itoa(limit))
+	q.selects = append(q.selects, "SELECT "+strconv.Itoa(len(q.owners))+" AS part, id, content_id, read_at, read_by, archived_at, archived_by, handled_at, wake_at, "+
+		string(snoozed)+" FROM "+table+" WHERE "+where.sql+" ORDER BY id "+order+" LIMIT "+strconv.Itoa(limit))
 	q.args, q.owners, q.most = append(q.args, where.args...), append(q.owners, owner), max(q.most, limit)
 }
 
 // lookForPins makes run set anyPinned if owner has a pin that has not run out.
 func (q *itemQuery) lookForPins(owner Owner) {
-	q.selects = append(q.selects, "SELECT -1, 0, 0, 0, '', 0, '', 0 "+fromPins+" LIMIT 1")
+	q.selects = append(q.selects, "SELECT -1, 0, 0, 0, '', 0, '', 0, 0, 0 "+fromPins+" LIMIT 1")
 	q.args = append(q.args, string(owner), int64(q.s.Now()))
 }
 
 // run returns the items without their content, oldest first.
 func (q *itemQuery) run() ([]Item, error) {
 	items := make([]Item, 0, min(q.most, loadStep))
-	var part, id, content, readAt, archivedAt, handledAt int64
+	var part, id, content, readAt, archivedAt, handledAt, wakeAt, asleep int64
 	var readBy, archivedBy string
-	dest := []any{&part, &id, &content, &readAt, &readBy, &archivedAt, &archivedBy, &handledAt}
+	dest := []any{&part, &id, &content, &readAt, &readBy, &archivedAt, &archivedBy, &handledAt, &wakeAt, &asleep}
 	err := q.s.Query(q.s.Union(q.selects), q.args, func(row store.Row) error {
 		if err := row.Scan(dest...); err != nil || part < 0 {
 			q.anyPinned = true
@@ -57,6 +57,11 @@ func (q *itemQuery) run() ([]Item, error) {
 		}
 		if readAt != 0 {
 			item.ReadAt, item.ReadBy = new(store.Time(readAt)), readBy
+		}
+		if asleep != 0 {
+			item.SnoozedUntil = store.Time(wakeAt)
+		} else {
+			item.WokeAt = store.Time(wakeAt)
 		}
 		items = append(items, item)
 		return nil

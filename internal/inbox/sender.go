@@ -21,9 +21,6 @@ func (in *Inbox) Handle(tx *store.Tx, task store.ID, owners []string, first, las
 	return err
 }
 
-// endSnooze goes before an assignment to the state, which MySQL would let it see.
-const endSnooze = "wake_at = CASE state WHEN 5 THEN 0 ELSE wake_at END"
-
 // itemsOfTask looks up no content for an item of the shared one, which has the task's id.
 func itemsOfTask(task store.ID, owners []string, first, last store.ID) condition {
 	list, args := store.In([]any{first, last}, owners)
