@@ -2,9 +2,11 @@ package rule
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/notifyhub/notifyhub/internal/audit"
 	"github.com/notifyhub/notifyhub/internal/auth"
@@ -26,6 +28,15 @@ type Preferences struct {
 type Mute struct {
 	Channel channel.Name `json:"channel,omitzero" doc:"By default every channel but mq and webhook"`
 	Topic   input.ID     `json:"topic,omitzero" doc:"By default every topic that is not mandatory"`
+}
+
+// UnmarshalJSONFrom refuses null, which would make a hole in a caller's list mute everything.
+func (m *Mute) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() == 'n' {
+		return fault.First(dec.SkipValue(), errors.New("null"))
+	}
+	type fields Mute
+	return json.UnmarshalDecode(dec, (*fields)(m))
 }
 
 func (m Mute) check() error {
