@@ -28,6 +28,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
+	"github.com/notifyhub/notifyhub/internal/template"
 )
 
 // Config is what the API serves, and how.
@@ -42,6 +43,7 @@ type Config struct {
 	Tasks     *task.Engine
 	Providers *provider.Pool
 	Files     *file.Files
+	Templates *template.Templates
 	Alerts    *alert.Alerts
 	Metrics   *prometheus.Registry
 	Log       *slog.Logger
@@ -104,6 +106,7 @@ func New(c Config) *API {
 	a.providerRoutes()
 	a.receiptRoutes()
 	a.fileRoutes()
+	a.templateRoutes()
 	a.failureRoutes()
 	a.replayRoutes()
 	a.watchRoutes()

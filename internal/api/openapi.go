@@ -69,6 +69,8 @@ func schemaName(t reflect.Type, hint string) string {
 		return "Alert" + name
 	case "rule.Settings":
 		return "Rules"
+	case "template.View", "template.Summary", "template.Variant", "template.Override", "template.Rollback", "template.Preview":
+		return "Template" + name
 	case "audit.Entry", "audit.Note":
 		return "Audit" + name
 	}

@@ -34,6 +34,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
+	"github.com/notifyhub/notifyhub/internal/template"
 )
 
 // drainLimit is how long a shutdown waits for requests. It is under the 30
@@ -129,6 +130,8 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 			return Wrong("PROVIDERS", err)
 		}
 	}
+	templates := template.New(db)
+	templates.Zone = zone
 	tasks := task.New(task.Config{
 		DB: db, Directory: people, Inbox: inboxes, Providers: providers, Files: files, Jobs: jobs, Limiter: limiter,
 		Master: master, Lease: s.Lease, Metrics: metrics, Log: s.Log,
@@ -140,7 +143,7 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, maintenance.Run}
 	a.api = api.New(api.Config{
 		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: limiter, Metrics: metrics, Log: s.Log,
-		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts,
+		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts, Templates: templates,
 		Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 	})
 	return nil

@@ -1,0 +1,134 @@
+package template
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// cacheBytes is of definitions. Compiled, they take several times as much.
+const cacheBytes = 8 << 20
+
+// Templates holds the templates that all applications share.
+type Templates struct {
+	// Zone shows a Unix time to a recipient who has no zone. Set it before any use.
+	Zone *time.Location
+
+	db       *store.DB
+	compiled *otter.Cache[versionID, *Template]
+
+	mu sync.RWMutex
+	// current is the version that each key was last seen to have. Only an embedded
+	// server, which sees every change, can rely on it.
+	current map[string]int
+	changes int
+}
+
+type versionID struct {
+	key     string
+	version int
+}
+
+// New returns the templates in db.
+func New(db *store.DB) *Templates {
+	const overhead = 2 << 10
+	return &Templates{Zone: time.UTC, db: db, current: map[string]int{}, compiled: otter.Must(&otter.Options[versionID, *Template]{
+		MaximumWeight: cacheBytes,
+		Weigher:       func(_ versionID, t *Template) uint32 { return uint32(t.size + overhead*len(t.variants)) }, //nolint:gosec // Far below 4 GB.
+	})}
+}
+
+// Current returns the version that sends use now, or a NotFound fault. It reflects
+// every change that any node has answered.
+func (ts *Templates) Current(ctx context.Context, key string) (*Template, error) {
+	ts.mu.RLock()
+	seen, changes := ts.current[key], ts.changes
+	ts.mu.RUnlock()
+	t, cached := ts.compiled.GetIfPresent(versionID{key, seen})
+	if cached && ts.db.Embedded() {
+		return t, nil
+	} else if !cached {
+		seen = 0
+	}
+
+	const query = "SELECT t.version, CASE WHEN t.version = ? THEN '' ELSE v.definition END FROM " + currentVersions + " AND t.name = ?"
+	var version int
+	var definition string
+	err := ts.db.Read(ctx, func(s *store.Session) error { return existing(s.Get(query, []any{seen, key}, &version, &definition)) })
+	if err != nil {
+		return nil, err
+	}
+	if version == seen {
+		return t, nil
+	}
+	ts.mu.Lock()
+	if ts.changes == changes { // or what was read may be stale already
+		ts.current[key] = version
+	}
+	ts.mu.Unlock()
+	return ts.load(versionID{key, version}, definition)
+}
+
+// currentVersions joins each template that is not deleted, t, with its current version, v.
+const currentVersions = "template t JOIN template_version v ON v.name = t.name AND v.version = t.version WHERE t.deleted = 0"
+
+func existing(found bool, err error) error {
+	if err == nil && !found {
+		return fault.Missing("template")
+	}
+	return err
+}
+
+// Version returns any version that there has been, also of a deleted template. It
+// reads through s unless the version is cached.
+func (ts *Templates) Version(s *store.Session, key string, version int) (*Template, error) {
+	id := versionID{key, version}
+	if t, cached := ts.compiled.GetIfPresent(id); cached {
+		return t, nil
+	}
+	v, err := readVersion(s, key, version)
+	if err != nil {
+		return nil, err
+	}
+	return ts.load(id, v.definition)
+}
+
+func (ts *Templates) load(id versionID, definition string) (t *Template, err error) {
+	if t, cached := ts.compiled.GetIfPresent(id); cached {
+		return t, nil
+	}
+	var d Definition
+	if err = json.Unmarshal([]byte(definition), &d); err == nil {
+		t, err = ts.compile(&d)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("template %q, version %d: %v", id.key, id.version, err) //nolint:errorlint // It was checked when saved, so it is no fault of this caller's.
+	}
+	t.Key, t.Version, t.size = id.key, id.version, len(definition)
+	ts.compiled.Set(id, t)
+	return t, nil
+}
+
+func (ts *Templates) compile(d *Definition) (*Template, error) {
+	t, err := compile(d)
+	if err != nil {
+		return nil, err
+	}
+	t.now = func() time.Time { return ts.db.Now().Time().In(ts.Zone) }
+	return t, nil
+}
+
+// changed is called once a change to key may have been committed.
+func (ts *Templates) changed(key string) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	delete(ts.current, key)
+	ts.changes++
+}
