@@ -32,6 +32,16 @@ func (a *API) notificationRoutes() {
 		func(c call, in *ByID) (*reply[task.Recall], error) {
 			return answer(a.c.Tasks.Recall(c, c.key.Application, in.id()))
 		})
+	handle(a, route{"POST /v1/notifications/{id}/reschedule", "reschedule", "Move a notification that has not fired", sender},
+		func(c call, in *putInput[task.Rescheduling]) (*reply[task.Notification], error) {
+			return with(in.Body, func(to task.Rescheduling) (task.Notification, error) {
+				return a.c.Tasks.Reschedule(c, c.key.Application, in.id(), to)
+			})
+		})
+	handle(a, route{"POST /v1/notifications/resolve", "resolve", "Mark a business key's items handled, and cancel what is pending", sender},
+		func(c call, in *struct{ Body body[task.Resolution] }) (*reply[task.Resolved], error) {
+			return with(in.Body, func(r task.Resolution) (task.Resolved, error) { return a.c.Tasks.Resolve(c, c.key.Application, r) })
+		})
 	handle(a, route{"GET /v1/notifications/{id}/readers", "listReaders", "Who has read a notification", watcher}, a.listReaders)
 	handle(a, route{"GET /v1/targets", "listTargets", "Each recipient's result", watcher}, a.listTargets)
 	handle(a, route{"GET /v1/totals", "listTotals", "Outcomes per channel and minute", keyWith(auth.ScopeOps)}, a.listTotals)

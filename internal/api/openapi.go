@@ -38,6 +38,7 @@ func openAPIConfig(version string) huma.Config {
 	alias[inbox.Status, enum[inbox.Status]](schemas)
 	alias[channel.Name, enum[channel.Name]](schemas)
 	alias[task.Priority, enum[task.Priority]](schemas)
+	alias[task.RoutingMode, enum[task.RoutingMode]](schemas)
 	alias[task.State, enum[task.State]](schemas)
 	alias[task.Status, enum[task.Status]](schemas)
 	return huma.Config{
@@ -102,7 +103,7 @@ func (enum[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
 	for _, list := range []any{
 		alert.Severities(), provider.Pauses(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
-		channel.Names(), task.ReplayStatuses(), task.Priorities(), task.States(), task.Statuses(),
+		channel.Names(), task.ReplayStatuses(), task.Priorities(), task.RoutingModes(), task.States(), task.Statuses(),
 	} {
 		values, _ := list.([]T)
 		for _, value := range values {

@@ -134,7 +134,7 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	templates.Zone = zone
 	tasks := task.New(task.Config{
 		DB: db, Directory: people, Inbox: inboxes, Providers: providers, Files: files, Jobs: jobs, Limiter: limiter,
-		Master: master, Lease: s.Lease, Metrics: metrics, Log: s.Log,
+		Templates: templates, Rules: rules, Master: master, Lease: s.Lease, Metrics: metrics, Log: s.Log,
 	})
 	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
 	alerts := alert.New(db, tasks, providers, s.Log)

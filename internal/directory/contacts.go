@@ -43,8 +43,11 @@ func Accounts(s *store.Session, stations []string) (map[string][]*Contact, error
 		func(c *Contact) { found[c.Station] = append(found[c.Station], c) })
 }
 
+// maxIn is the most ids in one query.
+const maxIn = 2048
+
 func contacts(s *store.Session, where string, ids []string, each func(*Contact)) error {
-	for ids := range slices.Chunk(ids, 2048) {
+	for ids := range slices.Chunk(ids, maxIn) {
 		list, args := store.In(nil, ids)
 		err := s.Query("SELECT id, station, role, active, phone, email, addresses FROM recipient"+where+list, args, func(row store.Row) error {
 			var c Contact

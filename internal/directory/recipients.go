@@ -140,7 +140,26 @@ func (d *Directory) Recipients(ctx context.Context, filter RecipientFilter, afte
 	return store.NewPage(found, limit, func(r Recipient) string { return string(r.ID) }), err
 }
 
-func (d *Directory) recipients(ctx context.Context, limit int, where map[string]any) ([]Recipient, error) {
+// Profiles returns those of the recipients that the directory knows.
+func Profiles(s *store.Session, ids []string) (found []Recipient, err error) {
+	for ids := range slices.Chunk(ids, maxIn) {
+		more, err := recipients(s, len(ids), map[string]any{"id IN ?": ids})
+		if found = append(found, more...); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+func (d *Directory) recipients(ctx context.Context, limit int, where map[string]any) (found []Recipient, err error) {
+	err = d.db.Read(ctx, func(s *store.Session) (err error) {
+		found, err = recipients(s, limit, where)
+		return err
+	})
+	return found, err
+}
+
+func recipients(s *store.Session, limit int, where map[string]any) ([]Recipient, error) {
 	var rows []struct {
 		ID, Station, Phone            input.ID
 		Name, Email, Locale, Timezone string
@@ -149,13 +168,11 @@ func (d *Directory) recipients(ctx context.Context, limit int, where map[string]
 		Attributes                    input.Object
 		Addresses                     []Address `gorm:"serializer:json"`
 	}
-	err := d.db.Read(ctx, func(s *store.Session) error {
-		query := s.ORM().Table("recipient").Order("id").Limit(limit)
-		for _, condition := range slices.Sorted(maps.Keys(where)) {
-			query = query.Where(condition, where[condition])
-		}
-		return query.Find(&rows).Error
-	})
+	query := s.ORM().Table("recipient").Order("id").Limit(limit)
+	for _, condition := range slices.Sorted(maps.Keys(where)) {
+		query = query.Where(condition, where[condition])
+	}
+	err := query.Find(&rows).Error
 	found := make([]Recipient, len(rows))
 	for i, r := range rows {
 		found[i] = Recipient{ID: r.ID, Profile: Profile{

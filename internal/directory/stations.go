@@ -2,6 +2,7 @@ package directory
 
 import (
 	"context"
+	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
@@ -59,4 +60,16 @@ func (d *Directory) stations(ctx context.Context, limit int, condition, id strin
 		return s.ORM().Table("station").Where(condition, id).Order("id").Limit(limit).Find(&found).Error
 	})
 	return found, err
+}
+
+// StationProfiles returns those of the stations that the directory knows.
+func StationProfiles(s *store.Session, ids []string) (found []Station, err error) {
+	for ids := range slices.Chunk(ids, maxIn) {
+		var more []Station
+		if err := s.ORM().Table("station").Where("id IN ?", ids).Find(&more).Error; err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return found, nil
 }

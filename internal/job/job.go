@@ -75,6 +75,14 @@ func (r *Runner) Hurry(tx *store.Tx, key Key) error {
 	return err
 }
 
+// Postpone gives a job another time, and reports whether there was one that has made
+// no progress. A worker that has just claimed it will find that it is no longer the holder.
+func (r *Runner) Postpone(tx *store.Tx, key Key, at store.Time) (bool, error) {
+	tx.After(func(bool) { r.poller.Wake() })
+	n, err := tx.Exec("UPDATE job SET run_at = ?, holder = 0 WHERE kind = ? AND subject = ? AND progress = 0", at, key.Kind, key.Subject)
+	return n == 1, err
+}
+
 // Finish runs what is left of a job in the caller's goroutine, taking it from any
 // worker. If it is interrupted, a worker goes on when the lease ends.
 func (r *Runner) Finish(ctx context.Context, key Key) error {

@@ -1,8 +1,10 @@
 package task
 
 import (
+	"bytes"
+	"context"
 	"crypto/sha256"
-	"slices"
+	"encoding/hex"
 
 	"github.com/go-json-experiment/json"
 
@@ -37,6 +39,8 @@ type Receipt struct {
 	Status Status   `json:"status"`
 }
 
+func (t *record) receipt(now store.Time) Receipt { return Receipt{ID: t.id, Status: t.status(now)} }
+
 // Result is the answer to one send.
 type Result struct {
 	Receipt
@@ -49,11 +53,11 @@ type Result struct {
 
 // intent is a send that has been checked and is waiting for its commit.
 type intent struct {
+	request     *Request
 	task        record
 	messageJSON string
-	content     inbox.Prepared
-	outside     string // the message for outside channels
-	occurredAt  store.Time
+	content     inbox.Prepared // unless it is personal
+	stored      string         // the message, if anything but shared inbox content needs it
 	inboxes     int
 	owners      []inbox.Owner // a small audience
 	chunks      []string      // or a large one
@@ -78,7 +82,7 @@ func (e *Engine) Accept(who *auth.Caller, sends ...*Send) []Result {
 	for i, send := range sends {
 		in, err := e.prepare(who, send)
 		if err != nil {
-			results[i].Err = err
+			results[i] = e.refuse(who, send, err)
 			continue
 		}
 		if weight > 0 && weight+in.weight() > MaxCommit {
@@ -121,30 +125,54 @@ func (e *Engine) Check(who *auth.Caller, send *Send) error {
 }
 
 func (in *intent) weight() int {
-	size := in.content.Size() + len(in.outside)
+	size := in.content.Size() + len(in.stored)
 	for _, chunk := range in.chunks {
 		size += len(chunk)
 	}
-	return 1 + len(in.owners)*len(in.task.message.Channels) + size/rowBytes
+	return 1 + len(in.owners)*len(in.task.message.Channels)*in.task.targetWeight() + size/rowBytes
+}
+
+// refuse answers a send that could not be prepared. It may be the repeat of one that
+// was stored before its template or provider changed, and must not look unsent.
+func (e *Engine) refuse(who *auth.Caller, send *Send, why error) Result {
+	if send.Key == "" || !fault.Is(why, fault.Invalid) || e.normalize(send) != nil {
+		return Result{Err: why}
+	}
+	sum, err := e.fingerprint(send.Request)
+	var earlier []*record
+	if err == nil {
+		err = e.db.Read(context.Background(), func(s *store.Session) (err error) {
+			earlier, err = loadRecords(s, "application_id = ? AND idempotency_key = ?", who.Application, send.Key)
+			return err
+		})
+	}
+	if len(earlier) == 0 || !bytes.Equal(sum, earlier[0].fingerprint) {
+		return Result{Err: fault.First(err, why)}
+	}
+	return Result{Receipt: earlier[0].receipt(e.db.Now()), Replayed: true}
+}
+
+func (e *Engine) normalize(send *Send) error {
+	return fault.First(send.normalize(e.directory), input.Key("idempotency_key", send.Key))
 }
 
 // prepare does all that needs no transaction, in the caller's goroutine.
 func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
 	r, asked := &send.Request, send.Channels
-	if err := fault.First(r.normalize(e.directory), input.Key("idempotency_key", send.Key)); err != nil {
+	if err := e.normalize(send); err != nil {
 		return nil, err
 	}
-	in := &intent{occurredAt: store.At(r.OccurredAt), task: record{
-		application: who.Application, key: send.Key, topic: string(r.Topic), businessKey: string(r.BusinessKey), sendAt: store.At(r.SendAt),
+	in := &intent{request: r, task: record{
+		application: who.Application, key: send.Key, topic: string(r.Topic), businessKey: string(r.BusinessKey),
+		template: string(r.Template), sendAt: store.At(r.SendAt),
 		message: message{
-			Channels: r.Channels, Priority: r.Priority, Level: r.Level, Sensitive: r.Sensitive,
+			Channels: r.Channels, Priority: r.Priority, Level: r.Level, Sensitive: r.Sensitive, Routing: r.Routing,
 			ExpiresAt: store.At(r.ExpiresAt), PinnedUntil: store.At(r.PinnedUntil),
 		},
 	}}
-	t, toInbox := &in.task, slices.Contains(r.Channels, channel.Inbox)
-	if !toInbox || len(r.Channels) > 1 {
-		t.message.OrderingKey, t.message.Overlaps = string(r.OrderingKey), len(r.To.Recipients) > 0 && len(r.To.Stations) > 0
-		if in.outside, err = e.compose(who, r, asked, t); err != nil {
+	t, shared := &in.task, r.message()
+	if len(r.Channels) > 1 || r.Channels[0] != channel.Inbox || r.Template != "" || r.Digest != (Digest{}) {
+		if shared, err = e.compose(who, in, asked); err != nil {
 			return nil, err
 		}
 	}
@@ -155,13 +183,16 @@ func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
 	if err == nil && send.Key != "" {
 		t.fingerprint, err = e.fingerprint(*r)
 	}
-	if in.messageJSON = string(messageJSON); err == nil && toInbox {
-		in.content, err = e.inbox.Prepare(inbox.Content{
-			Title: r.Title, Body: r.Body, Format: r.Format, URL: r.URL, Source: string(r.Source), From: string(r.From),
-			Data: r.Data, Labels: t.labels(),
-		}, r.Sensitive)
+	if in.messageJSON = string(messageJSON); err == nil && shared != nil {
+		in.content, err = e.inboxContent(t, shared, string(r.Source), string(r.From))
 	}
 	return in, err
+}
+
+func (e *Engine) inboxContent(t *record, m *channel.Message, source, from string) (inbox.Prepared, error) {
+	return e.inbox.Prepare(inbox.Content{
+		Title: m.Title, Body: m.Body, Format: inbox.Format(m.Format), URL: m.URL, Source: source, From: from, Data: m.Data, Labels: t.labels(),
+	}, t.message.Sensitive)
 }
 
 // gather lists and counts an intent's audience, and freezes a large one.
@@ -176,7 +207,7 @@ func (e *Engine) gather(in *intent, to *Audience) (err error) {
 		}
 	})
 	if to.size() > smallAudience {
-		in.owners, in.chunks = nil, freeze(in.owners, chunkSize/len(t.message.Channels))
+		in.owners, in.chunks = nil, freeze(in.owners, max(1, chunkSize/(len(t.message.Channels)*t.targetWeight())))
 	}
 	return err
 }
@@ -194,4 +225,13 @@ func (e *Engine) fingerprint(r Request) (_ []byte, err error) {
 	}
 	sum := sha256.Sum256(text)
 	return sum[:size], err
+}
+
+// contentSum tells identical content from other content, whoever gets it and when.
+func (e *Engine) contentSum(r *Request) (string, error) {
+	sum, err := e.fingerprint(Request{
+		Title: r.Title, Body: r.Body, Format: r.Format, URL: r.URL, Data: r.Data, Topic: r.Topic, BusinessKey: r.BusinessKey,
+		Sensitive: r.Sensitive, Attachments: r.Attachments, Options: r.Options, Template: r.Template,
+	})
+	return hex.EncodeToString(sum), err
 }

@@ -141,11 +141,12 @@ func (e *Engine) withoutKnownAddresses(t *record, a *Audience, owners []inbox.Ow
 	return slices.DeleteFunc(owners, func(owner inbox.Owner) bool { return known[owner] }), nil
 }
 
-// eachTarget calls f for every channel on which the task reaches each owner.
+// eachTarget calls f for every channel on which the task reaches each owner, but for
+// those that it only falls back on.
 func (t *record) eachTarget(owners []inbox.Owner, f func(channel.Name, inbox.Owner)) {
 	for _, c := range t.message.Channels {
 		for _, owner := range owners {
-			if t.reaches(c, owner) {
+			if t.reaches(c, owner) && (!t.fallsBack() || t.nextChannel(-1, owner) == c) {
 				f(c, owner)
 			}
 		}

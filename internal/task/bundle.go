@@ -102,7 +102,8 @@ func (q *bundles) flush(l *ledger) error {
 		return nil
 	}
 	// Only a row with an id of its own has to be searched for its targets.
-	rows := store.NewRows("notification_delivery", append(slices.Clip(bundleColumns), "first_id", "last_id")...).OrSet("id", bundleColumns[2:]...)
+	rows := store.NewRows("notification_delivery", append(slices.Clip(bundleColumns), "first_id", "last_id", "yields")...).
+		Optional("yields").OrSet("id", bundleColumns[2:]...)
 	add := func(b *bundle, deliveries []*delivery) {
 		members, first, last := make([]member, len(deliveries)), store.LastID, store.ID(0)
 		for i, d := range deliveries {
@@ -114,8 +115,12 @@ func (q *bundles) flush(l *ledger) error {
 		if b.id == last {
 			first, last = 0, 0
 		}
+		var yields int64
+		if b.yields {
+			yields = 1
+		}
 		rows.Add(int64(b.id), int64(b.taskID), int64(b.lane), b.provider, int64(b.due), int64(b.holder), string(b.channel), int64(b.expires),
-			int64(len(members)), l.encode(members), int64(first), int64(last))
+			int64(len(members)), l.encode(members), int64(first), int64(last), yields)
 	}
 	for _, b := range q.made {
 		if b.id = b.members[0].id; len(b.members) > 1 {
@@ -138,19 +143,20 @@ func (q *bundles) flush(l *ledger) error {
 	return fault.First(l.err, l.tx.Insert(rows), laterIn(l.tx, "DELETE FROM notification_delivery WHERE id IN ", empty))
 }
 
-const selectBundles = "SELECT id, task_id, lane, provider, due_at, holder, channel, expires_at, size, members FROM notification_delivery"
+const selectBundles = "SELECT id, task_id, lane, provider, due_at, holder, channel, expires_at, yields, size, members FROM notification_delivery"
 
 // scanBundles returns a function that appends each row of selectBundles to found.
 func scanBundles(found *[]*bundle) func(store.Row) error {
 	// database/sql is several times slower on named types.
-	var id, task, in, due, holder, expires, size int64
+	var id, task, in, due, holder, expires, yields, size int64
 	var name, c string
 	var text []byte
-	dest := []any{&id, &task, &in, &name, &due, &holder, &c, &expires, &size, &text}
+	dest := []any{&id, &task, &in, &name, &due, &holder, &c, &expires, &yields, &size, &text}
 	return func(row store.Row) error {
 		err := row.Scan(dest...)
 		*found = append(*found, &bundle{id: store.ID(id), size: int(size), text: text, position: position{
-			taskID: store.ID(task), lane: lane(in), provider: name, due: store.Time(due), holder: store.ID(holder), channel: channel.Name(c), expires: store.Time(expires),
+			taskID: store.ID(task), lane: lane(in), provider: name, due: store.Time(due), holder: store.ID(holder), channel: channel.Name(c),
+			expires: store.Time(expires), yields: yields != 0,
 		}})
 		return err
 	}

@@ -87,10 +87,7 @@ func (e *Engine) claim(ctx context.Context, p *provider.Provider, w want) (got c
 			return err
 		}
 		due = slices.DeleteFunc(due, func(d *delivery) bool { return l.lapsed(p, d) })
-		if due, err = e.attachMessages(&tx.Session, due); err != nil {
-			return err
-		}
-		due, got.aside = l.sendable(p, due, w.trial)
+		due, got.aside = l.sendable(p, l.attachMessages(due), w.trial)
 		if got.calls, got.leased, err = l.lease(p, l.inTurn(due), w); err != nil {
 			return err
 		}
@@ -118,46 +115,54 @@ func (l *ledger) cancel(d *delivery) {
 	if d.DoubtAt != 0 {
 		l.conclude(d, Canceled, reasonInDoubt)
 	} else {
-		l.conclude(d, Canceled, "")
+		l.conclude(d, Canceled, d.task.cancelReason())
 	}
 }
 
-// attachMessages gives deliveries their messages, and leaves out those that would
-// take too much memory for now.
-func (e *Engine) attachMessages(s *store.Session, deliveries []*delivery) ([]*delivery, error) {
-	var tasks []*record
+// attachMessages returns the deliveries that it has given their messages. It fails
+// those that have none, and leaves those that would take too much for now.
+func (l *ledger) attachMessages(deliveries []*delivery) []*delivery {
 	size, wanted := 0, map[*record]bool{}
 	deliveries = slices.DeleteFunc(deliveries, func(d *delivery) bool {
-		if !wanted[d.task] && size < maxClaimBytes {
-			tasks, size, wanted[d.task] = append(tasks, d.task), size+d.task.message.Size, true
+		m := &d.task.message
+		if known := wanted[d.task]; known && !m.Routes[d.channel].Personal {
+			return false
+		} else if size >= maxClaimBytes {
+			return true
+		} else if !known {
+			size, wanted[d.task] = size+m.Size, true
 		}
-		return !wanted[d.task]
+		size += m.Load * rowBytes
+		l.texts.expect(d.task, d.owner)
+		return false
 	})
-	messages, err := e.loadMessages(s, tasks...)
-	for _, d := range deliveries {
-		d.message = messages[d.taskID]
-	}
-	return deliveries, err
+	return slices.DeleteFunc(deliveries, func(d *delivery) bool {
+		var err error
+		if d.message, err = l.texts.message(d.task, d.channel, d.owner); err != nil {
+			l.conclude(d, Failed, l.unrendered(d.task, d.id, d.provider, err))
+		}
+		return err != nil
+	})
 }
 
 // sendable returns the deliveries that p can send now. The others go to the rest
 // of its group if they can, and otherwise wait for p, or fail if that is no use.
 func (l *ledger) sendable(p *provider.Provider, deliveries []*delivery, trial bool) (_ []*delivery, aside int) {
 	type kind struct {
-		task    store.ID
+		message *channel.Message
 		channel channel.Name
 	}
 	misfits := map[kind]string{}
 	deliveries = slices.DeleteFunc(deliveries, func(d *delivery) bool {
-		reason, known := misfits[kind{d.taskID, d.channel}]
+		reason, known := misfits[kind{d.message, d.channel}]
 		if !known {
 			reason = misfit(p, d)
-			misfits[kind{d.taskID, d.channel}] = reason
+			misfits[kind{d.message, d.channel}] = reason
 		}
 		switch {
 		case reason == "" && (trial || p.Available(l.now)):
 			return false
-		case reason != reasonErased && l.divert(p, d, reason != ""):
+		case l.divert(p, d, reason != ""):
 		case reason != "":
 			l.conclude(d, Failed, reason)
 		default:
@@ -173,8 +178,6 @@ func (l *ledger) sendable(p *provider.Provider, deliveries []*delivery, trial bo
 // redefined since the task was accepted.
 func misfit(p *provider.Provider, d *delivery) (reason string) {
 	switch {
-	case d.message == nil:
-		return reasonErased
 	case p.Deleted || p.Traits.Channel != d.channel || p.Traits.Addressing != d.task.message.Routes[d.channel].Addressing:
 		return reasonNoProvider
 	case p.Sender.Check(d.message) != nil:

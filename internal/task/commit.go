@@ -9,8 +9,8 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
-	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -72,65 +72,96 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp, 
 		}
 	}
 	l := e.newLedger(tx)
+	if err := l.brief(intents, hopeful); err != nil {
+		return err
+	}
+	audiences, tasks := store.NewRows("notification_audience", "task_id", "chunk", "owners"), make([]*record, len(intents))
+	for i, in := range intents {
+		key := idempotencyKey{in.task.application, in.task.key}
+		switch earlier := used[key]; {
+		case earlier != nil && !bytes.Equal(in.task.fingerprint, earlier.fingerprint):
+			*in.result = Result{Err: fault.Field("idempotency_key", "idempotency_conflict",
+				"was used for a different request, notification %s; use a new key for a new request", earlier.id)}
+		case earlier != nil:
+			// The first try may have died between its commit and the invalidation.
+			l.items.Recount(in.owners)
+			tasks[i], *in.result = earlier, Result{Replayed: true}
+		case in.task.message.ExpiresAt.Passed(now):
+			*in.result = Result{Err: fault.Field("expires_at", "out_of_range", "has already passed")}
+		default:
+			if tasks[i], *in.result = l.accept(in, audiences), (Result{}); key.key != "" {
+				used[key] = tasks[i]
+			}
+		}
+	}
+	if err := fault.First(l.flush(), tx.Insert(audiences)); err != nil {
+		return err
+	}
+	for i, t := range tasks {
+		if t != nil {
+			intents[i].result.Receipt = l.latest(t).receipt(l.now)
+		}
+	}
+	return nil
+}
+
+// brief loads what placing the intents' small audiences needs. If hopeful, it takes
+// the rules for unchanged and the recipients for willing, and fails the transaction
+// if they are not.
+func (l *ledger) brief(intents []*intent, hopeful bool) (err error) {
 	for _, in := range intents {
 		l.people.expect(&in.task, in.owners...)
 	}
-	if hopeful {
-		l.fail(l.people.loadHopefully(tx))
-	} else {
-		l.fail(l.people.load(&tx.Session))
+	if !hopeful {
+		if l.book, err = l.e.rules.Read(&l.tx.Session); err != nil {
+			return err
+		}
+		return l.people.load(&l.tx.Session)
 	}
-	audiences := store.NewRows("notification_audience", "task_id", "chunk", "owners")
-	for _, in := range intents {
-		key := idempotencyKey{in.task.application, in.task.key}
-		if earlier := used[key]; earlier != nil {
-			if *in.result = repeat(in, earlier, l.now); in.result.Replayed {
-				// The first try may have died between its commit and the invalidation.
-				l.items.Recount(in.owners)
-			}
-			continue
-		}
-		if in.task.message.ExpiresAt.Passed(now) {
-			*in.result = Result{Err: fault.Field("expires_at", "out_of_range", "has already passed")}
-			continue
-		}
-		t := in.task // a copy: the transaction may run again
-		if l.addTask(&t, in.messageJSON, in.outside); t.key != "" {
-			used[key] = &t
-		}
-		if in.inboxes > 0 {
-			l.items.AddContent(t.id, t.id, in.content)
-			l.tally(&t, tally{channel: channel.Inbox, outcome: created}, in.inboxes)
-		}
-		t.eachTarget(in.owners, func(c channel.Name, owner inbox.Owner) {
-			if t.sendAt > l.now {
-				l.enqueue(&t, c, owner)
-			} else {
-				l.place(&t, c, owner, 0)
-			}
-		})
-		for i, chunk := range in.chunks {
-			audiences.Add(t.id, i, chunk)
-		}
-		if in.chunks != nil {
-			if err := e.jobs.Add(tx, job.Key{Kind: expandJob, Subject: t.id}, t.urgency(), max(t.sendAt, l.now)); err != nil {
-				return err
-			}
-		}
-		*in.result = Result{Receipt: Receipt{ID: t.id, Status: t.status(l.now)}}
-	}
-	if err := l.flush(); err != nil {
+	if err := l.people.loadHopefully(l.tx); err != nil {
 		return err
 	}
-	return tx.Insert(audiences)
+	if l.book, err = l.e.rules.Assume(l.tx); err != nil {
+		return err
+	}
+	var mayHaveMuted []string
+	for _, in := range intents {
+		if l.book.MutesInbox(in.task.topic) && slices.Contains(in.task.message.Channels, channel.Inbox) {
+			for _, owner := range in.owners {
+				mayHaveMuted = append(mayHaveMuted, owner.Recipient())
+			}
+		}
+	}
+	if l.unmuted = true; len(mayHaveMuted) == 0 {
+		return nil
+	}
+	return rule.AssumeInboxUnmuted(l.tx, mayHaveMuted)
 }
 
-func repeat(in *intent, earlier *record, now store.Time) Result {
-	if !bytes.Equal(in.task.fingerprint, earlier.fingerprint) {
-		return Result{Err: fault.Field("idempotency_key", "idempotency_conflict",
-			"was used for a different request, notification %s; use a new key for a new request", earlier.id)}
+// accept makes an intent's task, with the targets of a small audience or the job
+// that will make those of a large one.
+func (l *ledger) accept(in *intent, audiences *store.Rows) *record {
+	t, messageJSON := new(in.task), in.messageJSON // a copy: the transaction may run again
+	if l.book.DropsRepeats() {
+		var err error
+		t.message.Sum, err = l.e.contentSum(in.request)
+		messageJSON = l.encode(&t.message)
+		l.fail(err)
 	}
-	return Result{Receipt: Receipt{ID: earlier.id, Status: earlier.status(now)}, Replayed: true}
+	if l.addTask(t, messageJSON, in.stored); in.content.Size() > 0 {
+		l.items.AddContent(t.id, t.id, in.content)
+	}
+	if in.inboxes > 0 {
+		l.tally(t, tally{channel: channel.Inbox, outcome: created}, in.inboxes)
+	}
+	l.start(t, in.owners)
+	for i, chunk := range in.chunks {
+		audiences.Add(t.id, i, chunk)
+	}
+	if in.chunks != nil {
+		l.fail(l.e.jobs.Add(l.tx, job.Key{Kind: expandJob, Subject: t.id}, t.urgency(), max(t.sendAt, l.now)))
+	}
+	return t
 }
 
 func loadUsedKeys(s *store.Session, intents []*intent, used map[idempotencyKey]*record) error {

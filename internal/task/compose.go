@@ -14,6 +14,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/store"
+	"github.com/notifyhub/notifyhub/internal/template"
 )
 
 // route is how a task goes out on one channel.
@@ -24,6 +25,8 @@ type route struct {
 	Addressing channel.Addressing `json:"addressing,omitzero"`
 	// Alone makes one target that belongs to nobody.
 	Alone bool `json:"alone,omitzero"`
+	// Personal says that the template may give each recipient another message.
+	Personal bool `json:"personal,omitzero"`
 }
 
 func routeTo(p *provider.Provider, a *Audience) route {
@@ -37,51 +40,145 @@ func (r route) addressed() bool {
 	return r.Addressing != channel.Unaddressed && r.Addressing != channel.Broadcast
 }
 
-// compose chooses a provider for each outside channel, which must be able to send
-// the message, and returns that as it is stored. asked is the channels as written.
-func (e *Engine) compose(who *auth.Caller, r *Request, asked []channel.Name, t *record) (string, error) {
-	set, err := e.providers.Fresh(context.Background())
-	if err != nil {
-		return "", err
+// compose makes sure that each channel can carry the message, chooses the providers,
+// and leaves in the intent what delivery will need. It returns what all inboxes
+// show, if there is such a thing. asked is the channels as written.
+func (e *Engine) compose(who *auth.Caller, in *intent, asked []channel.Name) (shared *channel.Message, err error) {
+	r, t := in.request, &in.task
+	c := composition{e: e, who: who, r: r, t: t}
+	if c.base, err = e.outsideMessage(who.Application, r); err != nil {
+		return nil, err
 	}
-	m, err := e.outsideMessage(who.Application, r)
-	if err != nil {
-		return "", err
+	if c.providers, err = e.providers.Fresh(context.Background()); err != nil {
+		return nil, err
+	}
+	if err := fault.First(c.bind(), c.setDigestTerms()); err != nil {
+		return nil, err
 	}
 	t.message.Routes = map[channel.Name]route{}
-	for i, c := range asked {
-		if c == channel.Inbox {
-			continue
+	for _, name := range r.Channels {
+		m, err := c.sample(name)
+		if name == channel.Inbox && !t.message.Personal {
+			shared = m
 		}
-		p, err := set.Choose(c, r.Options.Choice(c).Provider, m, fmt.Sprintf("channels[%d]", i))
-		if err == nil && c == channel.MQ {
-			err = who.RequireRoute(r.Options.MQ.RoutingKey)
+		if err == nil && t.message.Digest != nil {
+			m, err = c.sampleDigest(name, m)
+		}
+		if err == nil && name != channel.Inbox {
+			err = c.route(name, m, fmt.Sprintf("channels[%d]", slices.Index(asked, name)))
 		}
 		if err != nil {
-			return "", err
+			return nil, err
 		}
-		t.message.Routes[c] = routeTo(p, &r.To)
 	}
-	text, err := json.Marshal(m)
-	if t.message.Size = len(text); r.Sensitive {
+	if len(t.message.Routes) > 0 {
+		t.message.OrderingKey, t.message.Overlaps = string(r.OrderingKey), len(r.To.Recipients) > 0 && len(r.To.Stations) > 0
+	}
+	if t.message.Personal || t.message.Digest != nil {
+		t.message.Source, t.message.From = string(r.Source), string(r.From)
+	} else if len(t.message.Routes) == 0 {
+		return shared, nil
+	}
+	t.said = c.base
+	in.stored, err = e.encodeMessage(t)
+	return shared, fault.First(t.checkSteps(), err)
+}
+
+// composition is a request on its way to being a task.
+type composition struct {
+	e         *Engine
+	who       *auth.Caller
+	r         *Request
+	t         *record
+	providers *provider.Set
+	// base is the message before its template, if it has one, is rendered.
+	base           *channel.Message
+	template       *template.Template
+	bound          *template.Bound
+	digestTemplate *template.Template
+}
+
+func (c *composition) currentTemplate(field string, key input.ID) (*template.Template, error) {
+	found, err := c.e.templates.Current(context.Background(), string(key))
+	if fault.Is(err, fault.NotFound) {
+		err = fault.Field(field, "no_template", "%q is not a template", input.Excerpt(string(key)))
+	}
+	return found, err
+}
+
+// bind fixes the version of the request's template.
+func (c *composition) bind() (err error) {
+	if c.r.Template == "" {
+		return nil
+	}
+	if c.template, err = c.currentTemplate("template", c.r.Template); err != nil {
+		return err
+	}
+	c.t.message.TemplateVersion = c.template.Version
+	c.t.message.Personal = slices.Contains(c.r.Channels, channel.Inbox) && c.template.Personal(channel.Inbox)
+	c.bound, err = c.template.Bind(c.r.Data)
+	return err
+}
+
+// sample returns what a channel will say, as far as that is known without a recipient.
+func (c *composition) sample(name channel.Name) (*channel.Message, error) {
+	if c.bound == nil {
+		return c.base, nil
+	}
+	rendered, err := c.bound.Sample(name)
+	if err != nil {
+		return nil, err
+	}
+	m, err := c.t.filled(c.base, name, rendered)
+	c.t.message.Load = max(c.t.message.Load, loadOf(rendered, c.base))
+	return m, err
+}
+
+func (c *composition) route(name channel.Name, m *channel.Message, field string) error {
+	p, err := c.providers.Choose(name, m.Options.Choice(name).Provider, m, field)
+	if err == nil && name == channel.MQ {
+		err = c.who.RequireRoute(m.Options.MQ.RoutingKey)
+	}
+	if err != nil {
+		return err
+	}
+	via := routeTo(p, &c.r.To)
+	via.Personal = c.template != nil && c.template.Personal(name)
+	if c.t.message.Routes[name] = via; name == channel.MQ && c.t.message.Digest != nil {
+		c.t.message.Digest.RoutingKey = m.Options.MQ.RoutingKey
+	}
+	return nil
+}
+
+const sealLabel = "message"
+
+// encodeMessage returns a fresh task's message as it is stored, and notes its size.
+func (e *Engine) encodeMessage(t *record) (string, error) {
+	text, err := json.Marshal(t.said)
+	if t.message.Size = len(text); t.message.Sensitive {
 		return e.box.Seal(text, sealLabel), err
 	}
 	return string(text), err
 }
 
-const sealLabel = "message"
-
-func (e *Engine) outsideMessage(application int64, r *Request) (m *channel.Message, err error) {
-	m = &channel.Message{
+func (r *Request) message() *channel.Message {
+	return &channel.Message{
 		Title: r.Title, Body: r.Body, Format: string(r.Format), URL: r.URL, Data: r.Data,
 		Topic: string(r.Topic), BusinessKey: string(r.BusinessKey), Options: r.Options,
 	}
-	if r.Format != inbox.Text {
-		if m.HTML, err = inbox.SafeHTML(r.Body, r.Format); err != nil {
-			return nil, err
-		}
+}
+
+// markUp gives a message the forms of its body that providers need.
+func markUp(m *channel.Message) (err error) {
+	if format := inbox.Format(m.Format); format == inbox.Markdown || format == inbox.HTML {
+		m.HTML, err = inbox.SafeHTML(m.Body, format)
 		m.Plain = inbox.PlainText(m.HTML)
 	}
+	return err
+}
+
+func (e *Engine) outsideMessage(application int64, r *Request) (*channel.Message, error) {
+	m := r.message()
 	for i, text := range r.Attachments {
 		id, _ := store.ParseID(string(text))
 		attachment, err := e.files.Describe(context.Background(), application, id)
@@ -93,56 +190,5 @@ func (e *Engine) outsideMessage(application int64, r *Request) (m *channel.Messa
 		}
 		m.Attachments = append(m.Attachments, attachment)
 	}
-	return m, nil
-}
-
-// loadMessages returns what tasks say on their outside channels. A sensitive one
-// that has been erased is missing.
-func (e *Engine) loadMessages(s *store.Session, tasks ...*record) (map[store.ID]*channel.Message, error) {
-	messages := make(map[store.ID]*channel.Message, len(tasks))
-	ids, sealed := make([]store.ID, 0, len(tasks)), map[store.ID]bool{}
-	for _, t := range tasks {
-		if ids = append(ids, t.id); t.message.Sensitive {
-			sealed[t.id] = true
-		}
-	}
-	return messages, queryIn(s, "SELECT task_id, content FROM notification_message WHERE task_id IN ", ids, "", func(row store.Row) (err error) {
-		m := new(channel.Message)
-		var text []byte
-		if err := row.Scan(&m.Notification, &text); err != nil {
-			return err
-		}
-		if sealed[m.Notification] {
-			if text, err = e.box.Open(string(text), sealLabel); err != nil {
-				return nil //nolint:nilerr // Under a lost master secret it is as good as erased.
-			}
-		}
-		messages[m.Notification] = m
-		return json.Unmarshal(text, m)
-	})
-}
-
-// maxIn is the longest list that one statement tests against.
-const maxIn = 1024
-
-// queryIn runs a query that has an IN test between before and after.
-func queryIn[T any](s *store.Session, before string, values []T, after string, each func(store.Row) error) error {
-	for values := range slices.Chunk(values, maxIn) {
-		list, args := store.In(nil, values)
-		if err := s.Query(before+list+after, args, each); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// laterIn has tx run a statement that ends in an IN test.
-func laterIn[T any](tx *store.Tx, before string, values []T, args ...any) error {
-	for values := range slices.Chunk(values, maxIn) {
-		list, args := store.In(slices.Clip(args), values)
-		if err := tx.Later(before+list, args...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m, markUp(m)
 }

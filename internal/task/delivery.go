@@ -38,6 +38,8 @@ type position struct {
 	due      store.Time
 	holder   store.ID
 	expires  store.Time
+	// yields says that another channel takes over if the provider is down.
+	yields bool
 }
 
 // delivery is a pending target on its way to a provider.

@@ -2,17 +2,19 @@ package task
 
 import (
 	"context"
+	"math"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// queued is a target that waits for its task's time, and whose queue row is locked.
+// queued is a target that waits for its time, and whose queue row is locked.
 type queued struct {
-	task, id store.ID
-	channel  channel.Name
-	owner    inbox.Owner
+	task    store.ID
+	channel channel.Name
+	owner   inbox.Owner
+	origin
 }
 
 // dispatch places one chunk of the queued targets that have fallen due. They need
@@ -23,24 +25,34 @@ func (e *Engine) dispatch(ctx context.Context) (found bool, err error) {
 		if found = len(due) > 0; err != nil {
 			return err
 		}
-		return e.placeQueued(tx, due)
+		return e.placeQueued(tx, due, MaxCommit)
 	})
 	return found, err
 }
 
 func lockQueued(tx *store.Tx, where string, args ...any) (targets []queued, err error) {
-	const query = "SELECT t.task_id, t.id, t.channel, t.owner FROM notification_queue q" +
+	const query = "SELECT t.task_id, t.id, t.channel, t.owner, t.station, q.due_at, COALESCE(q.window_id, 0) FROM notification_queue q" +
 		" JOIN notification_target t ON t.task_id = q.task_id AND t.id = q.target_id WHERE "
 	err = tx.Query(query+where, args, func(row store.Row) error {
-		var target queued
-		err := row.Scan(&target.task, &target.id, &target.channel, &target.owner)
-		targets = append(targets, target)
+		var q queued
+		err := row.Scan(&q.task, &q.queued, &q.channel, &q.owner, &q.station, &q.due, &q.window)
+		targets = append(targets, q)
 		return err
 	})
 	return targets, err
 }
 
-func (e *Engine) placeQueued(tx *store.Tx, targets []queued) error {
+// lockQueuedOf locks some of a task's queued targets, from above the target after.
+func lockQueuedOf(tx *store.Tx, task, after store.ID, limit int) ([]queued, error) {
+	return lockQueued(tx, "t.task_id = ? AND t.id > ? AND t.status = ? AND t.provider = '' AND "+unsuccessful+" ORDER BY t.id LIMIT ?"+tx.ForUpdate(),
+		task, after, Pending, limit)
+}
+
+// unlimited is the room for targets that must all be placed.
+const unlimited = math.MaxInt
+
+// placeQueued places the first targets whose weight there is room for.
+func (e *Engine) placeQueued(tx *store.Tx, targets []queued, room int) error {
 	if len(targets) == 0 {
 		return nil
 	}
@@ -48,15 +60,19 @@ func (e *Engine) placeQueued(tx *store.Tx, targets []queued) error {
 	if err != nil {
 		return err
 	}
-	l := e.newLedger(tx)
-	for _, target := range targets {
-		l.people.expect(tasks[target.task], target.owner)
+	l, n := e.newLedger(tx), 0
+	for ; n < len(targets) && room > 0; n++ {
+		t := tasks[targets[n].task]
+		l.people.expect(t, targets[n].owner)
+		if room -= t.targetWeight(); targets[n].channel == channel.Inbox {
+			l.texts.expectInbox(t, targets[n].owner)
+		}
 	}
 	if err := l.people.load(&tx.Session); err != nil {
 		return err
 	}
-	for _, target := range targets {
-		l.place(tasks[target.task], target.channel, target.owner, target.id)
+	for _, q := range targets[:n] {
+		l.place(tasks[q.task], q.channel, q.owner, q.origin)
 	}
 	return l.flush()
 }

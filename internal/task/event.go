@@ -77,6 +77,5 @@ func (l *ledger) announce(t *record, r result) {
 		Routes: map[channel.Name]route{channel.Webhook: via}, Size: len(outside),
 	}}
 	l.addTask(event, l.encode(&event.message), outside)
-	l.tally(event, tally{outcome: created}, 1)
 	l.add(event, via, draft{channel: channel.Webhook, owner: nobody, state: Pending}, origin{})
 }

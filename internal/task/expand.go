@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -50,7 +49,7 @@ func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64,
 	l := e.newLedger(tx)
 	l.people.expect(t, owners...)
 	l.fail(l.people.load(&tx.Session))
-	t.eachTarget(owners, func(c channel.Name, owner inbox.Owner) { l.place(t, c, owner, 0) })
+	l.start(t, owners)
 	l.fail(tx.Later("DELETE FROM notification_audience WHERE task_id = ? AND chunk = ?", id, chunk))
 	return chunk + 1, false, l.flush()
 }

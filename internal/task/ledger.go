@@ -2,8 +2,6 @@ package task
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -12,27 +10,50 @@ import (
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/provider"
+	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
 // ledger gathers what one transaction does to targets, and writes it together:
 // the targets, their inbox items or deliveries, their tasks' counts, the per-minute
 // totals and the status events. Every change to a target goes through it, so these
-// cannot disagree. place.go makes targets, and result.go moves them on.
+// cannot disagree. place.go makes targets, decide.go judges them by the rules, and
+// result.go moves them on.
 type ledger struct {
 	e         *Engine
 	tx        *store.Tx
 	now       store.Time
 	providers *provider.Set
-	people    roster
+	// book is read when the first target is placed. unmuted says that the transaction
+	// fails if an inbox that it serves is muted.
+	book    *rule.Book
+	unmuted bool
 	// err is the first failure of a method; flush returns it.
 	err error
 
-	drafts []draft
-	placed map[placement]bool
+	sheet
+
+	// reloaded is the tasks that flush has read again, to follow up their results.
+	reloaded map[store.ID]*record
+	erase    []store.ID
+	tallies  map[tally]int
+	woken    map[string]bool
+	delays   []delay
+}
+
+// sheet is the changes that are written in one go. What follows from them, such as
+// a fallback, goes on the next sheet of the same transaction.
+type sheet struct {
+	people roster
+	texts  texts
+
+	drafts   []draft
+	placed   map[placement]bool
+	hearings []*hearing
 
 	fresh                []freshTask
 	items                *inbox.Writer
+	contents             map[*channel.Message]store.ID
 	direct, made, remade *store.Rows
 	queue                *store.Rows
 	dequeued             []store.ID
@@ -42,32 +63,35 @@ type ledger struct {
 	updates    map[update][]targetKey
 	attempts   *store.Rows
 	order      ordering
+	moves      map[store.ID]*Counts
 
-	moves   map[store.ID]*Counts
-	erase   []store.ID
-	tallies map[tally]int
-	woken   map[string]bool
-	delays  []delay
+	// chains may have to fall back, and digests have a result to share.
+	chains  []chainKey
+	digests []store.ID
 }
 
-// freshTask is a task that this transaction stores, with what it says on its
-// outside channels.
+// freshTask is a task that this transaction stores, with its encoded message.
 type freshTask struct {
 	*record
-	messageJSON, outside string
+	messageJSON, stored string
 }
 
 func (e *Engine) newLedger(tx *store.Tx) *ledger {
-	return &ledger{
-		e: e, tx: tx, now: tx.Now(), providers: e.providers.Current(), items: e.inbox.NewWriter(tx),
+	l := &ledger{e: e, tx: tx, now: tx.Now(), providers: e.providers.Current(), tallies: map[tally]int{}, woken: map[string]bool{}}
+	l.turnSheet()
+	return l
+}
+
+func (l *ledger) turnSheet() {
+	l.sheet = sheet{
+		texts: texts{e: l.e, s: &l.tx.Session}, items: l.e.inbox.NewWriter(l.tx),
 		direct:     store.NewRows("notification_target", directColumns...),
 		made:       store.NewRows("notification_target", targetColumns...).Optional(targetColumns[5:]...),
 		remade:     store.NewRows("notification_target", targetColumns...).OrSet("task_id, id", targetColumns[3:]...),
-		queue:      store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at"),
+		queue:      store.NewRows("notification_queue", "target_id", "task_id", "channel", "due_at", "window_id").OrSet("target_id", "due_at", "window_id"),
 		superseded: store.NewRows("notification_target", "task_id", "id", "channel", "owner", "status", "superseded_by").OrSet("task_id, id", "superseded_by"),
 		attempts:   store.NewRows("notification_attempt", attemptColumns...).Optional(attemptColumns[6:]...),
-		placed:     map[placement]bool{}, updates: map[update][]targetKey{},
-		moves: map[store.ID]*Counts{}, tallies: map[tally]int{}, woken: map[string]bool{},
+		placed:     map[placement]bool{}, updates: map[update][]targetKey{}, moves: map[store.ID]*Counts{},
 	}
 }
 
@@ -80,9 +104,9 @@ func (l *ledger) encode(value any) string {
 }
 
 // addTask gives a task its id. It is stored with the counts that it has at flush.
-func (l *ledger) addTask(t *record, messageJSON, outside string) {
+func (l *ledger) addTask(t *record, messageJSON, stored string) {
 	t.id, t.createdAt, t.fresh = l.tx.NewID(), l.now, true
-	l.fresh = append(l.fresh, freshTask{t, messageJSON, outside})
+	l.fresh = append(l.fresh, freshTask{t, messageJSON, stored})
 	l.mayErase(t)
 }
 
@@ -99,20 +123,48 @@ func (l *ledger) counts(t *record) *Counts {
 }
 
 func (l *ledger) mayErase(t *record) {
-	if t.message.Sensitive && len(t.message.Routes) > 0 {
+	if t.message.Sensitive && t.message.Size > 0 {
 		l.erase = append(l.erase, t.id)
 	}
 }
 
-// flush writes in the order in which every transaction locks: deliveries, targets,
-// tasks, totals. New tasks go first, so that a used key ends the attempt early.
+// flush writes all that was gathered, and then what follows from it.
 func (l *ledger) flush() error {
-	tasks := store.NewRows("notification_task", recordColumns...).Optional(countColumns...)
+	for {
+		l.decide()
+		if err := l.writeSheet(); err != nil {
+			return err
+		}
+		chains, digests := l.chains, l.digests
+		if len(chains)+len(digests) == 0 {
+			break
+		}
+		l.turnSheet()
+		l.fail(fault.First(l.followChains(chains), l.shareResults(digests)))
+	}
+	l.tx.After(func(committed bool) {
+		for name := range l.woken {
+			l.e.couriers.wake(name)
+		}
+		if committed {
+			l.e.metrics.record(l)
+		}
+	})
+	// A sensitive message is erased when it has nowhere left to go.
+	const erase = "DELETE FROM notification_message WHERE (SELECT n_pending FROM notification_task WHERE id = task_id) = 0 AND task_id IN "
+	return fault.First(laterIn(l.tx, erase, l.erase), l.flushTotals())
+}
+
+// writeSheet writes in the order in which every transaction locks: deliveries,
+// targets, tasks. New tasks go first, so that a used key ends the attempt early.
+func (l *ledger) writeSheet() error {
+	tasks := store.NewRows("notification_task", recordColumns...).Optional(optionalColumns...)
 	messages := store.NewRows("notification_message", "task_id", "content")
 	for _, t := range l.fresh {
-		if tasks.Add(t.values(t.messageJSON)...); t.outside != "" {
-			messages.Add(int64(t.id), t.outside)
+		if tasks.Add(t.values(t.messageJSON)...); t.stored != "" {
+			messages.Add(int64(t.id), t.stored)
 		}
+		t.fresh = false
 	}
 	for _, step := range []func() error{
 		func() error { return l.err },
@@ -125,30 +177,27 @@ func (l *ledger) flush() error {
 		func() error { return l.order.flush(l) },
 		l.items.Flush,
 		l.flushMoves,
-		l.flushTotals,
 	} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	l.tx.After(func(committed bool) {
-		for name := range l.woken {
-			l.e.couriers.wake(name)
-		}
-		if committed {
-			l.e.metrics.record(l)
-		}
-	})
 	return nil
 }
 
-// flushMoves needs one statement for all the tasks whose counts change alike. Then
-// it erases the sensitive messages that have nowhere left to go.
+// latest returns a task with the counts that flush has left it, given one that this
+// ledger stored or has not changed.
+func (l *ledger) latest(t *record) *record { return cmp.Or(l.reloaded[t.id], t) }
+
+// flushMoves needs one statement for all the tasks whose counts change alike.
 func (l *ledger) flushMoves() error {
 	alike := map[Counts][]store.ID{}
 	for task, change := range l.moves {
 		if *change != (Counts{}) {
 			alike[*change] = append(alike[*change], task)
+		}
+		if t := l.reloaded[task]; t != nil {
+			t.counts.add(change)
 		}
 	}
 	for change, tasks := range alike {
@@ -160,49 +209,5 @@ func (l *ledger) flushMoves() error {
 			return err
 		}
 	}
-	return laterIn(l.tx, "DELETE FROM notification_message WHERE (SELECT n_pending FROM notification_task WHERE id = task_id) = 0 AND task_id IN ", l.erase)
-}
-
-// AlertChannel is the channel under which all alerts are totalled.
-const AlertChannel = "alert"
-
-// created is the outcome under which new targets are totalled, beside the final states.
-const created = "created"
-
-// tally is one kind of thing that happens to targets.
-type tally struct {
-	channel          channel.Name
-	outcome          State
-	provider, reason string
-	replay           bool
-}
-
-// tally counts the server's own tasks apart from any channel, so that an alert
-// about failures cannot feed on itself.
-func (l *ledger) tally(t *record, what tally, n int) {
-	switch t.application {
-	case Alerts:
-		what.channel = AlertChannel
-	case statusEvents:
-		what.channel = "status"
-	}
-	l.tallies[what] += n
-}
-
-// flushTotals comes last and in a fixed order, because its rows are the only ones
-// that a node's transactions all want. Each node has rows of its own.
-func (l *ledger) flushTotals() error {
-	totals := make(map[tally]int, len(l.tallies))
-	for what, n := range l.tallies {
-		totals[tally{channel: what.channel, outcome: what.outcome}] += n
-	}
-	rows := store.NewRows("notification_total", "minute", "channel", "outcome", "node", "total").
-		OrAdd("minute, channel, outcome, node", "total")
-	node := l.tx.NewID().Node()
-	for _, what := range slices.SortedFunc(maps.Keys(totals), func(a, b tally) int {
-		return cmp.Or(cmp.Compare(a.channel, b.channel), cmp.Compare(a.outcome, b.outcome))
-	}) {
-		rows.Add(int64(minuteOf(l.now)), string(what.channel), string(what.outcome), node, totals[what])
-	}
-	return l.tx.Insert(rows)
+	return nil
 }

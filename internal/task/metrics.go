@@ -58,8 +58,8 @@ func (m *metrics) accepted(intents []*intent, now store.Time) {
 	for _, in := range intents {
 		if in.result.Replayed {
 			m.repeats.Inc()
-		} else if in.occurredAt != 0 && in.result.Err == nil {
-			m.acceptDelay.Observe(max(0, now.Sub(in.occurredAt)).Seconds())
+		} else if at := store.At(in.request.OccurredAt); at != 0 && in.result.Err == nil {
+			m.acceptDelay.Observe(max(0, now.Sub(at)).Seconds())
 		}
 	}
 }

@@ -11,20 +11,25 @@ import (
 // Notification is a task as its sender sees it.
 type Notification struct {
 	Receipt
-	Counts         Counts         `json:"counts"`
-	Title          string         `json:"title,omitzero" doc:"Absent for a sensitive notification"`
-	Channels       []channel.Name `json:"channels"`
-	Priority       Priority       `json:"priority"`
-	Topic          string         `json:"topic,omitzero"`
-	BusinessKey    string         `json:"business_key,omitzero"`
-	IdempotencyKey string         `json:"idempotency_key,omitzero"`
-	OrderingKey    string         `json:"ordering_key,omitzero"`
-	Sensitive      bool           `json:"sensitive,omitzero"`
-	CreatedAt      store.Time     `json:"created_at"`
-	SendAt         store.Time     `json:"send_at,omitzero"`
-	ExpiresAt      store.Time     `json:"expires_at,omitzero"`
-	CanceledAt     store.Time     `json:"canceled_at,omitzero"`
-	RecalledAt     store.Time     `json:"recalled_at,omitzero"`
+	Counts          Counts         `json:"counts"`
+	Title           string         `json:"title,omitzero" doc:"Absent if it is sensitive, or rendered for each recipient"`
+	Channels        []channel.Name `json:"channels"`
+	Priority        Priority       `json:"priority"`
+	Topic           string         `json:"topic,omitzero"`
+	BusinessKey     string         `json:"business_key,omitzero"`
+	IdempotencyKey  string         `json:"idempotency_key,omitzero"`
+	OrderingKey     string         `json:"ordering_key,omitzero"`
+	Template        string         `json:"template,omitzero"`
+	TemplateVersion int            `json:"template_version,omitzero" doc:"The one that it was accepted with, and keeps"`
+	Routing         Routing        `json:"routing,omitzero"`
+	Events          int            `json:"events,omitzero" doc:"Set on a digest: how many notifications it stands for"`
+	Sensitive       bool           `json:"sensitive,omitzero"`
+	CreatedAt       store.Time     `json:"created_at"`
+	SendAt          store.Time     `json:"send_at,omitzero"`
+	ExpiresAt       store.Time     `json:"expires_at,omitzero"`
+	CanceledAt      store.Time     `json:"canceled_at,omitzero"`
+	RecalledAt      store.Time     `json:"recalled_at,omitzero"`
+	ResolvedAt      store.Time     `json:"resolved_at,omitzero"`
 }
 
 // Notification returns one of an application's notifications.
@@ -34,14 +39,15 @@ func (e *Engine) Notification(ctx context.Context, application int64, id store.I
 		return n, err
 	}
 	n = Notification{
-		Receipt: Receipt{ID: id, Status: t.status(e.db.Now())}, Counts: t.counts,
+		Receipt: t.receipt(e.db.Now()), Counts: t.counts,
 		Channels: t.message.Channels, Priority: t.message.Priority, Sensitive: t.message.Sensitive, ExpiresAt: t.message.ExpiresAt,
 		Topic: t.topic, BusinessKey: t.businessKey, IdempotencyKey: t.key, OrderingKey: t.message.OrderingKey,
-		CreatedAt: t.createdAt, SendAt: t.sendAt, CanceledAt: t.canceledAt, RecalledAt: t.recalledAt,
+		CreatedAt: t.createdAt, SendAt: t.sendAt, CanceledAt: t.canceledAt, RecalledAt: t.recalledAt, ResolvedAt: t.resolvedAt,
+		Template: t.template, TemplateVersion: t.message.TemplateVersion, Routing: t.message.Routing, Events: t.message.Events,
 	}
 	switch {
 	case n.Sensitive:
-	case slices.Contains(n.Channels, channel.Inbox):
+	case slices.Contains(n.Channels, channel.Inbox) && !t.message.Personal:
 		n.Title, err = e.inbox.Title(ctx, id)
 	default:
 		err = e.db.Read(ctx, func(s *store.Session) error {

@@ -15,45 +15,103 @@ var (
 	targetColumns = slices.Concat(directColumns, []string{"indexed_owner", "reason", "provider", "station", "address", "replay_of"})
 )
 
-// enqueue makes a target that waits for its task's time. Whom it stands for, and
-// at which address, is decided then.
-func (l *ledger) enqueue(t *record, c channel.Name, owner inbox.Owner) {
-	id := l.tx.NewID()
-	l.made.Add(t.id, id, string(c), string(owner), string(Pending), int64(0), int64(0), int64(0), string(owner), "", "", "", "", nil)
-	l.queue.Add(id, t.id, string(c), t.sendAt)
+// origin is what a new target comes from, besides its task.
+type origin struct {
+	// queued is the waiting target that it takes the place of, whose queue row is
+	// locked, or else an id that was set aside for it.
+	queued store.ID
+	// due is when that wait ended. station is the one that it was reached through, and
+	// window the digest's that it has waited for.
+	due     store.Time
+	station string
+	window  store.ID
+	// replayOf is the target that it replays. It then goes on from progress, and
+	// expires at expires.
+	replayOf store.ID
+	expires  store.Time
+	progress progress
+}
+
+// start makes the targets of owners whom the task counts as pending.
+func (l *ledger) start(t *record, owners []inbox.Owner) {
+	l.texts.expectInbox(t, owners...)
+	t.eachTarget(owners, func(c channel.Name, owner inbox.Owner) {
+		if due := t.stepTime(c); due > l.now && t.canceledAt == 0 {
+			l.enqueue(t, draft{channel: c, owner: owner}, origin{due: due})
+		} else {
+			l.place(t, c, owner, origin{due: due})
+		}
+	})
+}
+
+// enqueue makes a target that waits, to be placed as from says. Whom it stands for,
+// and at which address, is decided then.
+func (l *ledger) enqueue(t *record, d draft, from origin) {
+	id := l.putPending(t, d, from.queued)
+	var window any
+	if from.window != 0 {
+		window = int64(from.window)
+	}
+	l.queue.Add(int64(id), int64(t.id), string(d.channel), int64(from.due), window)
+}
+
+// putPending writes a pending target that no provider has, under id unless that is zero.
+func (l *ledger) putPending(t *record, d draft, id store.ID) store.ID {
+	rows := l.remade
+	if id == 0 {
+		id, rows = l.tx.NewID(), l.made
+	}
+	rows.Add(int64(t.id), int64(id), string(d.channel), string(d.owner), string(Pending), int64(0), int64(0), int64(0), string(d.owner), d.reason, "", d.station, "", nil)
+	return id
 }
 
 // place makes the targets of an owner who is due on a channel, and for whom the
-// task counts one as pending. queued is the id of that one if it has been waiting,
-// and its queue row is locked.
-func (l *ledger) place(t *record, c channel.Name, owner inbox.Owner, queued store.ID) {
-	via, whole := t.message.Routes[c], draft{channel: c, owner: owner}
-	drafts := l.drafts[:0]
-	switch {
-	case t.canceledAt != 0:
-		drafts = append(drafts, whole.ends(Canceled, ""))
-	case t.expiry(c).Passed(l.now):
-		drafts = append(drafts, whole.ends(Failed, reasonExpired))
-	default:
-		drafts = l.people.resolve(drafts, c, via, owner)
-	}
-	if t.message.Overlaps && via.addressed() {
-		drafts = l.withoutRepeats(t, owner, drafts)
-	}
-	if queued != 0 {
-		if l.dequeued = append(l.dequeued, queued); len(drafts) == 0 {
-			drafts = append(drafts, whole.ends(Skipped, reasonDuplicate))
-		}
-	}
+// task counts one as pending.
+func (l *ledger) place(t *record, c channel.Name, owner inbox.Owner, from origin) {
+	drafts := l.draft(t, draft{channel: c, owner: owner, station: from.station}, from)
 	l.counts(t).Pending += len(drafts) - 1
-	if c != channel.Inbox {
-		l.tally(t, tally{channel: c, outcome: created}, len(drafts))
-	}
-	for _, d := range drafts {
-		l.add(t, via, d, origin{queued: queued})
-		queued = 0
+	ruled := l.ruled(t, c)
+	for rest := drafts; len(rest) > 0; from.queued = 0 {
+		n := 1
+		if ruled && rest[0].state == Pending {
+			for n < len(rest) && rest[n].owner == rest[0].owner {
+				n++
+			}
+			l.hearings = append(l.hearings, &hearing{task: t, drafts: slices.Clone(rest[:n]), from: from})
+		} else {
+			l.add(t, t.message.Routes[c], rest[0], from)
+		}
+		rest = rest[n:]
 	}
 	l.drafts = drafts
+}
+
+// draft returns the targets that one stands for, each person's side by side.
+func (l *ledger) draft(t *record, whole draft, from origin) []draft {
+	c, drafts := whole.channel, l.drafts[:0]
+	via, expired := t.message.Routes[c], t.expiry(c, from.due).Passed(l.now)
+	switch {
+	case t.canceledAt != 0:
+		drafts = append(drafts, whole.ends(Canceled, t.cancelReason()))
+	case expired && t.escalatesTo(c) && t.message.ExpiresAt.Passed(from.due):
+		drafts = append(drafts, whole.ends(Skipped, reasonExpired))
+	case expired:
+		drafts = append(drafts, whole.ends(Failed, reasonExpired))
+	case whole.station != "" && !l.people.belongs(whole.owner, whole.station):
+		drafts = append(drafts, whole.ends(Skipped, reasonLeftStation))
+	default:
+		drafts = l.people.resolve(drafts, c, via, whole.owner)
+		for i := 0; whole.station != "" && i < len(drafts); i++ {
+			drafts[i].station = whole.station
+		}
+	}
+	if t.message.Overlaps && via.addressed() {
+		drafts = l.withoutRepeats(t, whole.owner, drafts, from.queued)
+	}
+	if from.queued != 0 && len(drafts) == 0 {
+		drafts = append(drafts, whole.ends(Skipped, reasonDuplicate))
+	}
+	return drafts
 }
 
 type placement struct {
@@ -63,55 +121,59 @@ type placement struct {
 }
 
 // withoutRepeats drops a station's accounts that the task also names themselves.
-// Recipients come first in an audience, so theirs are the targets that exist.
-func (l *ledger) withoutRepeats(t *record, owner inbox.Owner, drafts []draft) []draft {
-	if owner.Station() == "" {
-		l.placed[placement{t.id, drafts[0].channel, owner}] = true
+// Recipients come first in an audience, so theirs are the targets that exist, unless
+// the station fell back on the channel before they did.
+func (l *ledger) withoutRepeats(t *record, owner inbox.Owner, drafts []draft, own store.ID) []draft {
+	key := placement{t.id, drafts[0].channel, owner}
+	if owner.Station() == "" && !t.fallsBack() {
+		l.placed[key] = true
 		return drafts
 	}
-	return slices.DeleteFunc(drafts, func(d draft) bool {
-		if placed := l.placed[placement{t.id, d.channel, d.owner}]; placed || t.fresh || d.station == "" {
-			return placed
+	drafts = slices.DeleteFunc(drafts, func(d draft) bool {
+		if key.owner = d.owner; l.placed[key] || t.fresh || d.owner.Station() != "" {
+			return l.placed[key]
 		}
-		stored, err := addressesOf(&l.tx.Session, t.id, d.channel, d.owner, 0)
+		stored, err := addressesOf(&l.tx.Session, t.id, d.channel, d.owner, own)
 		l.fail(err)
 		return len(stored) > 0
 	})
-}
-
-// origin is what a new target comes from, besides its task.
-type origin struct {
-	// queued is the waiting target that it takes the place of.
-	queued store.ID
-	// replayOf is the target that it replays. It then expires at expires, and goes
-	// on from progress.
-	replayOf store.ID
-	expires  store.Time
-	progress progress
+	for _, d := range drafts {
+		key.owner = d.owner
+		l.placed[key] = true
+	}
+	return drafts
 }
 
 // add writes a draft that its task counts as pending. An inbox gets its item now,
 // and a provider a delivery to claim.
 func (l *ledger) add(t *record, via route, d draft, from origin) store.ID {
-	id := l.tx.NewID()
+	fresh := l.tx.NewID()
+	id, rows := fresh, l.made
+	if from.queued != 0 {
+		id, rows, l.dequeued = from.queued, l.remade, append(l.dequeued, from.queued)
+	}
+	// A request's inbox targets are counted when it is accepted.
+	if d.channel != channel.Inbox || from.replayOf != 0 {
+		l.tally(t, tally{channel: d.channel, outcome: created}, 1)
+	}
 	var item, attempts, finished int64
 	if d.state == Pending && d.channel == channel.Inbox {
-		d.state, item, attempts = Succeeded, int64(id), 1
-		l.items.AddItem(d.owner, id, t.id, t.labels())
+		if content, err := l.content(t, d.owner); err != nil {
+			d = d.ends(Failed, l.unrendered(t, id, "", err))
+		} else {
+			d.state, item, attempts = Succeeded, int64(fresh), 1
+			l.items.AddItem(d.owner, fresh, content, t.labels())
+		}
 	}
-	rows := l.made
-	if from.queued != 0 {
-		id, rows = from.queued, l.remade
-	}
-	if d.state == Pending {
-		l.send(t, id, via, d, from)
+	if l.follow(t, d); d.state == Pending {
+		d.reason = l.send(t, id, via, d, from)
 	} else {
 		finished, via.Provider = int64(l.now), ""
 		l.counts(t).move(Pending, d.state)
 		l.announce(t, result{id: id, draft: d, replayOf: from.replayOf, version: 1})
 	}
 	var indexed, replayOf any
-	if item != int64(id) {
+	if item != int64(id) || t.message.Personal || t.message.Routing.Mode != "" {
 		indexed = string(d.owner)
 	}
 	if from.replayOf != 0 {
@@ -126,18 +188,46 @@ func (l *ledger) add(t *record, via route, d draft, from origin) store.ID {
 	return id
 }
 
-// send hands a new target to its provider.
-func (l *ledger) send(t *record, id store.ID, via route, d draft, from origin) {
+// content returns the id of what a task shows in an owner's inbox.
+func (l *ledger) content(t *record, owner inbox.Owner) (store.ID, error) {
+	if !t.message.Personal {
+		return t.id, nil
+	}
+	m, err := l.texts.message(t, channel.Inbox, owner)
+	if err != nil || l.contents[m] != 0 {
+		return l.contents[m], err
+	}
+	content, err := l.e.inboxContent(t, m, t.message.Source, t.message.From)
+	if err != nil {
+		return 0, err
+	}
+	if l.contents == nil {
+		l.contents = map[*channel.Message]store.ID{}
+	}
+	l.contents[m] = l.tx.NewID()
+	l.items.AddContent(l.contents[m], t.id, content)
+	return l.contents[m], nil
+}
+
+// send hands a new target to its provider, and returns why it has to wait, if it has.
+func (l *ledger) send(t *record, id store.ID, via route, d draft, from origin) (reason string) {
 	next := delivery{
 		id: id, task: t, owner: d.owner, address: d.address, progress: from.progress,
-		position: position{taskID: t.id, channel: d.channel, provider: via.Provider, due: l.now, expires: t.expiry(d.channel)},
+		position: position{taskID: t.id, channel: d.channel, provider: via.Provider, due: l.now, expires: t.expiry(d.channel, from.due)},
 	}
 	if next.Station, next.Pinned = d.station, next.Pinned || d.pinned; from.replayOf != 0 {
 		next.ReplayOf, next.expires = from.replayOf, from.expires
+	} else if t.fallsBack() {
+		next.yields = t.nextChannel(t.step(d.channel), d.addressee()) != ""
+	}
+	// A replay has been judged already, so it spends the night in its provider's queue.
+	if from.replayOf != 0 && from.due > l.now {
+		next.due, reason = from.due, reasonQuietHours
 	}
 	next.lane = next.urgency()
 	l.bundles.put(&next)
 	if t.message.OrderingKey != "" {
 		l.order.join(l, &next, from.replayOf)
 	}
+	return reason
 }

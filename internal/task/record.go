@@ -24,14 +24,18 @@ type record struct {
 	fingerprint []byte
 	topic       string
 	businessKey string
+	template    string
 	message     message
 	createdAt   store.Time
 	sendAt      store.Time
 	canceledAt  store.Time
 	recalledAt  store.Time
+	resolvedAt  store.Time
 	counts      Counts
 	// fresh says that the transaction at hand is storing it.
 	fresh bool
+	// said is the message of a fresh task, which cannot be read back yet.
+	said *channel.Message
 }
 
 // message is what delivery needs of a request and no query filters by.
@@ -49,6 +53,22 @@ type message struct {
 	OrderingKey string `json:"ordering_key,omitzero"`
 	// Overlaps says that somebody may be named both alone and by their station.
 	Overlaps bool `json:"overlaps,omitzero"`
+
+	TemplateVersion int `json:"template_version,omitzero"`
+	// Personal says that the inbox content is made from the message for each owner.
+	// Source and From are then kept for it.
+	Personal bool   `json:"personal,omitzero"`
+	Source   string `json:"source,omitzero"`
+	From     string `json:"from,omitzero"`
+	// Load is the weight, in rows, of rendering the template once.
+	Load int `json:"load,omitzero"`
+
+	Routing Routing `json:"routing,omitzero"`
+	// Sum is the same for identical content. It is set while any rule drops repeats.
+	Sum string `json:"sum,omitzero"`
+	// Digest is set on an event that waits for others, and Events on the digest of them.
+	Digest *digestTerms `json:"digest,omitzero"`
+	Events int          `json:"events,omitzero"`
 }
 
 // interruptsFor is how long a message that interrupts stays worth sending, unless
@@ -58,12 +78,29 @@ const interruptsFor = 24 * time.Hour
 // sendable is when the task's targets could first be sent.
 func (t *record) sendable() store.Time { return max(t.createdAt, t.sendAt) }
 
-// expiry is when the task's targets on a channel are no longer sent, or zero.
-func (t *record) expiry(c channel.Name) store.Time {
+// expiry is when a target on a channel is no longer sent, or zero. due is when its
+// wait ended, if it had one of its own.
+func (t *record) expiry(c channel.Name, due store.Time) store.Time {
 	if t.message.ExpiresAt == 0 && c.Interrupts() {
-		return t.sendable().Add(interruptsFor)
+		return max(t.sendable(), due).Add(interruptsFor)
 	}
 	return t.message.ExpiresAt
+}
+
+// targetWeight is the work, in rows, of placing one of the task's targets.
+func (t *record) targetWeight() int {
+	if t.message.Personal {
+		return 1 + t.message.Load
+	}
+	return 1
+}
+
+// cancelReason is the reason of the targets that a canceled task stops.
+func (t *record) cancelReason() string {
+	if t.resolvedAt == t.canceledAt {
+		return reasonResolved
+	}
+	return ""
 }
 
 func (t *record) labels() inbox.Labels {
@@ -77,7 +114,9 @@ func (t *record) urgency() int { return slices.Index(Priorities(), t.message.Pri
 
 var recordColumns = slices.Concat([]string{
 	"id", "application_id", "idempotency_key", "fingerprint", "topic", "business_key", "message", "created_at", "send_at",
-}, countColumns)
+}, optionalColumns)
+
+var optionalColumns = append([]string{"template"}, countColumns...)
 
 // values returns the row for recordColumns, given the message as JSON.
 func (t *record) values(messageJSON string) []any {
@@ -86,20 +125,20 @@ func (t *record) values(messageJSON string) []any {
 		key, fingerprint = t.key, t.fingerprint
 	}
 	return append([]any{
-		int64(t.id), t.application, key, fingerprint, t.topic, t.businessKey, messageJSON, int64(t.createdAt), int64(t.sendAt),
+		int64(t.id), t.application, key, fingerprint, t.topic, t.businessKey, messageJSON, int64(t.createdAt), int64(t.sendAt), t.template,
 	}, t.counts.values()...)
 }
 
 // loadRecords returns the tasks that match where, which may end in a locking clause.
 func loadRecords(s *store.Session, where string, args ...any) (found []*record, err error) {
-	query := "SELECT canceled_at, recalled_at, " + strings.Join(recordColumns, ", ") + " FROM notification_task WHERE " + where
+	query := "SELECT canceled_at, recalled_at, resolved_at, " + strings.Join(recordColumns, ", ") + " FROM notification_task WHERE " + where
 	err = s.Query(query, args, func(row store.Row) error {
 		var t record
 		var key sql.NullString
 		var messageJSON []byte
 		dest := []any{
-			&t.canceledAt, &t.recalledAt, &t.id, &t.application, &key, &t.fingerprint, &t.topic, &t.businessKey,
-			&messageJSON, &t.createdAt, &t.sendAt,
+			&t.canceledAt, &t.recalledAt, &t.resolvedAt, &t.id, &t.application, &key, &t.fingerprint, &t.topic, &t.businessKey,
+			&messageJSON, &t.createdAt, &t.sendAt, &t.template,
 		}
 		for _, n := range t.counts.fields() {
 			dest = append(dest, n)

@@ -78,6 +78,8 @@ type replayRecord struct {
 	Named bool `json:"named,omitzero"`
 	// Cursor is the last item that has been dealt with.
 	Cursor store.ID `json:"cursor,omitzero"`
+	// digests is those whose events have been met while planning.
+	digests []store.ID
 }
 
 func (r *replayRecord) save(tx *store.Tx) error {
@@ -115,7 +117,7 @@ func (e *Engine) Replay(ctx context.Context, who *auth.Caller, request ReplayReq
 	}}
 	ids, err := e.selected(ctx, r.Application, &request.Selection)
 	if err == nil {
-		ids, err = e.replayable(ctx, r, ids)
+		ids, err = e.replayableWithDigests(ctx, r, ids)
 	}
 	if err == nil {
 		err = e.storeSelection(ctx, r, ids)
@@ -124,6 +126,29 @@ func (e *Engine) Replay(ctx context.Context, who *auth.Caller, request ReplayReq
 		return r.Replay, err
 	}
 	return e.ConfirmReplay(ctx, who, r.ID, request.Note)
+}
+
+// replayableWithDigests is replayable, with the digest in the place of the events that
+// share its result.
+func (e *Engine) replayableWithDigests(ctx context.Context, r *replayRecord, ids []store.ID) ([]store.ID, error) {
+	eligible, err := e.replayable(ctx, r, ids)
+	if err != nil || len(r.digests) == 0 {
+		return eligible, err
+	}
+	var more []store.ID
+	err = e.db.Read(ctx, func(s *store.Session) error {
+		targets, err := loadLive(s, distinct(r.digests))
+		for _, t := range targets {
+			if _, selected := slices.BinarySearch(ids, t.id); !selected {
+				more = append(more, t.id)
+			}
+		}
+		return err
+	})
+	if err == nil {
+		more, err = e.replayable(ctx, r, distinct(more))
+	}
+	return distinct(append(eligible, more...)), err
 }
 
 // replayable returns the targets that could be replayed now, and counts the others.

@@ -60,7 +60,6 @@ func (e *Engine) replayTargets(tx *store.Tx, r *replayRecord, ids []store.ID) er
 		counts := l.counts(old.task)
 		*counts.of(old.state)--
 		counts.Pending += len(plan.drafts)
-		l.tally(old.task, tally{channel: old.channel, outcome: created}, len(plan.drafts))
 		for i, d := range plan.drafts {
 			id := l.add(old.task, plan.via, d, plan.from)
 			item := id

@@ -1,11 +1,14 @@
 package task
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
-	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/provider"
+	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -16,7 +19,8 @@ const (
 	leftInProgress = "in_progress"
 	leftRecalled   = "recalled"
 	leftDismissed  = "dismissed"
-	leftOptedOut   = "opted_out"
+	leftFallback   = "fallback"
+	leftInDigest   = "in_digest"
 	leftOvertaken  = "overtaken"
 )
 
@@ -37,7 +41,10 @@ type planner struct {
 	people    roster
 	// taken keeps two targets from being replayed to one new address.
 	taken map[takenAddress]bool
-	err   error
+	// chains and chosen keep somebody from being reached on two channels that stand in for each other.
+	chains map[chainKey]chain
+	chosen map[chainKey]channel.Name
+	err    error
 }
 
 type takenAddress struct {
@@ -57,7 +64,16 @@ func (e *Engine) plan(s *store.Session, r *replayRecord, ids []store.ID, locking
 	if targets = visibleTo(r.Application, targets); len(targets) < len(ids) {
 		r.LeftOut[leftNotFound] += len(ids) - len(targets)
 	}
-	p := &planner{s: s, r: r, now: s.Now(), providers: e.providers.Current(), taken: map[takenAddress]bool{}}
+	p := &planner{s: s, r: r, now: s.Now(), providers: e.providers.Current(), taken: map[takenAddress]bool{}, chosen: map[chainKey]channel.Name{}}
+	var keys []chainKey
+	for _, t := range targets {
+		if t.task.fallsBack() {
+			keys = append(keys, t.chain())
+		}
+	}
+	if p.chains, err = loadChains(s, keys); err != nil {
+		return nil, err
+	}
 	targets = slices.DeleteFunc(targets, func(t *storedTarget) bool { return r.leaveOut(p.barred(t)) })
 	for _, t := range targets {
 		p.people.expect(t.task, t.addressee())
@@ -65,21 +81,75 @@ func (e *Engine) plan(s *store.Session, r *replayRecord, ids []store.ID, locking
 	p.err = p.people.load(s)
 	// Few messages are held at a time, since each may be large.
 	for targets := range slices.Chunk(targets, 64) {
-		tasks := make([]*record, len(targets))
-		for i, t := range targets {
-			tasks[i] = t.task
-		}
-		messages, err := e.loadMessages(s, slices.Compact(tasks)...)
-		if err != nil {
-			return nil, err
+		x := &texts{e: e, s: s}
+		for _, t := range targets {
+			x.expect(t.task, t.owner)
 		}
 		for _, t := range targets {
-			if plan, why := p.plan(t, messages[t.taskID]); !r.leaveOut(why) {
+			if plan, why := p.plan(x, t); !r.leaveOut(why) {
 				plans = append(plans, plan)
 			}
 		}
 	}
-	return plans, p.err
+	if p.err != nil {
+		return nil, p.err
+	}
+	return p.wanted(e.rules, plans)
+}
+
+// wanted returns the plans that the recipients' wishes allow. Caps and the window for
+// repeats do not bind a replay, which a person has asked for.
+func (p *planner) wanted(rules *rule.Rules, plans []replayPlan) ([]replayPlan, error) {
+	var all []draft
+	for _, plan := range plans {
+		all = append(all, plan.drafts...)
+	}
+	book, err := rules.Read(p.s)
+	if err != nil {
+		return nil, err
+	}
+	wishes, err := loadWishes(p.s, book, all)
+	if err != nil {
+		return nil, err
+	}
+	kept := plans[:0]
+	for _, plan := range plans {
+		if !p.r.leaveOut(p.heed(wishes, &plan)) {
+			kept = append(kept, plan)
+		}
+	}
+	return kept, nil
+}
+
+func (p *planner) heed(wishes *rule.Wishes, plan *replayPlan) (why string) {
+	t, c := plan.old.task, plan.old.channel
+	plan.drafts = slices.DeleteFunc(plan.drafts, func(d draft) bool {
+		if wishes.Muted(d.owner.Recipient(), c, t.topic) {
+			why = reasonOptedOut
+			return true
+		} else if wishes.Suppressed(c, d.address) {
+			why = reasonSuppressed
+			return true
+		}
+		return false
+	})
+	if len(plan.drafts) == 0 {
+		return why
+	}
+	for i := 0; c.Interrupts() && i < len(plan.drafts); i++ {
+		plan.from.due = max(plan.from.due, quietUntil(wishes, t, plan.drafts[i].owner)(p.now))
+	}
+	if plan.from.due > p.now && t.message.ExpiresAt == 0 {
+		plan.from.expires = t.expiry(c, plan.from.due)
+	} else if plan.from.due > p.now && plan.from.expires.Passed(plan.from.due) {
+		return reasonQuietHours
+	}
+	if key := plan.old.chain(); t.fallsBack() {
+		if p.chosen[key] = cmp.Or(p.chosen[key], c); p.chosen[key] != c {
+			return leftFallback
+		}
+	}
+	return ""
 }
 
 // lockTasksOf reads the targets' tasks again under a lock, which keeps them from
@@ -99,12 +169,11 @@ func (r *replayRecord) leaveOut(why string) bool {
 	return why != ""
 }
 
-// addressee is whom the request named.
-func (t *storedTarget) addressee() inbox.Owner {
-	if t.station != "" {
-		return inbox.OfStation(t.station)
-	}
-	return t.owner
+func (t *storedTarget) chain() chainKey { return chainKey{t.taskID, t.addressee()} }
+
+// expiry is when a finished target is too old to replay.
+func (t *storedTarget) expiry() store.Time {
+	return t.task.expiry(t.channel, t.task.stepTime(t.channel))
 }
 
 // barred says why a target is not replayed, by its own row and its task's.
@@ -112,38 +181,61 @@ func (p *planner) barred(t *storedTarget) (why string) {
 	switch cause := explain(p.providers, t.provider, t.reason); {
 	case t.state == Succeeded || t.state == Canceled:
 		return string(t.state)
+	case p.chains[t.chain()].coveredBesides(t):
+		return leftFallback
 	case t.supersededBy != 0:
 		return leftReplayed
 	case t.state == Pending:
 		return leftInProgress
 	case t.task.recalledAt != 0:
 		return leftRecalled
+	case t.task.resolvedAt != 0:
+		return reasonResolved
 	case t.task.canceledAt != 0:
 		return string(Canceled)
-	case t.reason == reasonDuplicate:
-		return reasonDuplicate
+	case t.reason == reasonDuplicate || t.reason == reasonAlreadyRead || t.reason == reasonLeftStation:
+		return t.reason
 	case cause != nil && cause.OptOut:
-		return leftOptedOut
+		return reasonOptedOut
 	case t.dismissedAt != 0 && !p.r.Named:
 		return leftDismissed
 	case t.state == Unknown && !p.r.IncludeUnknown:
 		return string(Unknown)
-	case t.task.expiry(t.channel).Passed(p.now) && (!p.r.IncludeExpired || t.channel == channel.Inbox):
+	case t.digest != 0:
+		p.r.digests = append(p.r.digests, t.digest)
+		return leftInDigest
+	case t.expiry().Passed(p.now) && (!p.r.IncludeExpired || t.channel == channel.Inbox):
 		return reasonExpired
 	}
 	return ""
 }
 
-func (p *planner) plan(t *storedTarget, m *channel.Message) (plan replayPlan, why string) {
-	plan = replayPlan{old: t, from: origin{replayOf: t.id, expires: t.task.expiry(t.channel)}}
+// message returns what a target would say now, or why it cannot be made.
+func (p *planner) message(x *texts, t *storedTarget) (m *channel.Message, why string) {
+	if t.channel == channel.Inbox && !t.task.message.Personal {
+		return nil, ""
+	}
+	m, err := x.message(t.task, t.channel, t.owner)
+	if f, ok := errors.AsType[*fault.Error](err); ok && f.Kind == fault.Invalid {
+		return nil, renderReason(f)
+	} else if err != nil {
+		p.err = err
+		return nil, reasonRenderFailed
+	}
+	return m, ""
+}
+
+func (p *planner) plan(x *texts, t *storedTarget) (plan replayPlan, why string) {
+	plan = replayPlan{old: t, from: origin{replayOf: t.id, expires: t.expiry()}}
 	if plan.from.expires.Passed(p.now) {
 		plan.from.expires = p.now.Add(interruptsFor)
 	}
+	m, why := p.message(x, t)
+	if why != "" {
+		return plan, why
+	}
 	var through *provider.Provider
 	if t.channel != channel.Inbox {
-		if m == nil {
-			return plan, reasonErased
-		}
 		if through = p.provider(t, m); through == nil {
 			return plan, reasonNoProvider
 		}

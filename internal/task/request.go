@@ -47,7 +47,7 @@ func Priorities() []Priority { return []Priority{HighPriority, NormalPriority, B
 type Request struct {
 	To          Audience       `json:"to" required:"false" doc:"Up to 100,000 in all. mq and webhook need none"`
 	Channels    []channel.Name `json:"channels,omitempty" doc:"[\"inbox\"] by default"`
-	Title       string         `json:"title,omitzero" maxLength:"500" doc:"Plain text. A title or a body is required, unless every channel has a template or a payload"`
+	Title       string         `json:"title,omitzero" maxLength:"500" doc:"Plain text. A title or a body is required, unless there is a template, or every channel has an approved template or a payload"`
 	Body        string         `json:"body,omitzero" doc:"Up to 256 KiB; 64 KiB of Markdown"`
 	Format      inbox.Format   `json:"format,omitzero" doc:"Of the body; text by default"`
 	URL         string         `json:"url,omitzero" doc:"Where the item leads: a relative, http, https, mailto or tel link"`
@@ -67,6 +67,10 @@ type Request struct {
 	OccurredAt  time.Time       `json:"occurred_at,omitzero" doc:"When the business event happened, for the metric of delay"`
 	Attachments []input.ID      `json:"attachments,omitempty" maxItems:"10" doc:"Ids of uploaded files, for e-mail and WeCom"`
 	Options     channel.Options `json:"options,omitzero"`
+
+	Template input.ID `json:"template,omitzero" doc:"The key of a template, in place of title and body. data holds its variables"`
+	Routing  Routing  `json:"routing,omitzero"`
+	Digest   Digest   `json:"digest,omitzero"`
 }
 
 // normalize checks the request and rewrites it so that equal requests are equal
@@ -89,14 +93,23 @@ func (r *Request) normalize(d *directory.Directory) error {
 		r.checkTimes(),
 		input.Key("ordering_key", r.OrderingKey),
 		r.checkOutside(),
+		r.checkTemplate(),
+		r.checkRouting(),
+		r.checkDigest(),
 	)
 	if err != nil {
 		return err
 	}
-	if len(r.Channels) > 1 {
+	if r.Routing.Mode == RouteAll {
+		r.Routing.Mode = ""
+	}
+	if len(r.Channels) > 1 && r.Routing.Mode == "" {
 		r.Channels = distinct(slices.Clone(r.Channels)) // the caller may want the order written
 	}
-	r.Format, r.Level, r.Priority = cmp.Or(r.Format, inbox.Text), cmp.Or(r.Level, inbox.Normal), cmp.Or(r.Priority, NormalPriority)
+	if r.Template == "" {
+		r.Format = cmp.Or(r.Format, inbox.Text)
+	}
+	r.Level, r.Priority = cmp.Or(r.Level, inbox.Normal), cmp.Or(r.Priority, NormalPriority)
 	r.SendAt, r.ExpiresAt, r.PinnedUntil, r.OccurredAt = r.SendAt.UTC(), r.ExpiresAt.UTC(), r.PinnedUntil.UTC(), r.OccurredAt.UTC()
 	return nil
 }
@@ -138,7 +151,8 @@ func (r *Request) needsText(c channel.Name) bool {
 }
 
 func (r *Request) checkText() error {
-	if strings.TrimSpace(r.Title) == "" && strings.TrimSpace(r.Body) == "" && slices.ContainsFunc(r.Channels, r.needsText) {
+	if strings.TrimSpace(r.Title) == "" && strings.TrimSpace(r.Body) == "" && r.Template == "" && r.Digest.Template == "" &&
+		slices.ContainsFunc(r.Channels, r.needsText) {
 		return fault.Field("title", "required", "give a title, a body or both")
 	}
 	return fault.First(
@@ -147,6 +161,13 @@ func (r *Request) checkText() error {
 		input.OneOf("format", r.Format, inbox.Formats()...),
 		r.Data.Check("data", maxData),
 	)
+}
+
+func (r *Request) checkTemplate() error {
+	if r.Template != "" && (r.Title != "" || r.Body != "" || r.Format != "") {
+		return fault.Field("template", "invalid_value", "takes the place of title, body and format; give one or the other")
+	}
+	return input.Key("template", r.Template)
 }
 
 // checkLink allows only links that cannot run code where they are opened.

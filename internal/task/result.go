@@ -85,10 +85,19 @@ func (l *ledger) conclude(d *delivery, state State, reason string) {
 	if state == Succeeded && d.ReplayOf == 0 {
 		l.delays = append(l.delays, delay{d.channel, l.now.Sub(d.task.sendable())})
 	}
-	l.announce(d.task, result{
-		id: d.id, draft: draft{channel: d.channel, owner: d.owner, station: d.Station, state: state, reason: reason},
-		provider: d.provider, replayOf: d.ReplayOf, version: 1,
-	})
+	ended := draft{channel: d.channel, owner: d.owner, station: d.Station, state: state, reason: reason}
+	l.announce(d.task, result{id: d.id, draft: ended, provider: d.provider, replayOf: d.ReplayOf, version: 1})
+	l.follow(d.task, ended)
+}
+
+// follow notes what may have to happen once a target's new state is written.
+func (l *ledger) follow(t *record, d draft) {
+	if t.message.Events > 0 {
+		l.digests = append(l.digests, t.id)
+	}
+	if t.fallsBack() && (d.state == Failed || d.state == Skipped || t.step(d.channel) > 0) {
+		l.chains = append(l.chains, chainKey{t.id, d.addressee()})
+	}
 }
 
 func (l *ledger) canAsk(name string) bool {
@@ -116,6 +125,7 @@ func (l *ledger) revise(old *storedTarget, state State, reason string, delivered
 		id: old.id, draft: old.ends(state, reason), provider: old.provider, replayOf: old.replayOf, version: old.revisions + 2, deliveredAt: deliveredAt,
 		unchanged: state == old.state,
 	})
+	l.follow(old.task, old.ends(state, reason))
 }
 
 var attemptColumns = []string{"target_id", "id", "provider", "started_at", "duration_ms", "outcome", "code", "message", "request_id", "reference"}
@@ -124,7 +134,7 @@ var attemptColumns = []string{"target_id", "id", "provider", "started_at", "dura
 // so those about a sensitive one are not kept.
 func (l *ledger) log(t *record, target store.ID, provider string, at store.Time, took time.Duration, outcome string, v *channel.Verdict) {
 	message := v.Message
-	if t.message.Sensitive {
+	if t.message.Sensitive && v.Code != reasonMissingVariable {
 		message = ""
 	}
 	l.attempts.Add(int64(target), int64(l.tx.NewID()), provider, int64(at), took.Milliseconds(), outcome, v.Code, message, v.RequestID, v.Reference)

@@ -81,6 +81,20 @@ func (d draft) ends(state State, reason string) draft {
 	return d
 }
 
+// addressee is whom the request named.
+func (d draft) addressee() inbox.Owner {
+	if d.station != "" {
+		return inbox.OfStation(d.station)
+	}
+	return d.owner
+}
+
+// belongs reports whether an addressee is still one of a station's accounts.
+func (r *roster) belongs(owner inbox.Owner, station string) bool {
+	contact := r.contacts[owner.Recipient()]
+	return contact != nil && contact.IsAccount() && contact.Station == station
+}
+
 // resolve appends the targets that an owner stands for on a channel: at least one.
 func (r *roster) resolve(drafts []draft, c channel.Name, via route, owner inbox.Owner) []draft {
 	d := draft{channel: c, owner: owner, state: Pending}

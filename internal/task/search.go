@@ -65,7 +65,7 @@ func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetS
 	return q, fault.First(
 		input.OneOf("status", f.Status, States()...), input.OneOf("channel", f.Channel, channel.Names()...),
 		input.Key("recipient", f.Recipient), input.Key("station", f.Station), input.Key("business_key", f.BusinessKey),
-		input.Key("provider", f.Provider), input.Key("reason", f.Reason), input.Key("topic", f.Topic),
+		input.Key("provider", f.Provider), input.Key("reason", f.Reason), input.Key("topic", f.Topic), input.Key("template", f.Template),
 	)
 }
 
@@ -201,7 +201,8 @@ func (q *targetSearch) ofTasks(query *gorm.DB) *gorm.DB {
 	if q.application != AnyApplication {
 		query = query.Where("k.application_id = ?", q.application)
 	}
-	return whereSet(whereSet(query, hasBusinessKey+" AND k.business_key", q.BusinessKey), "k.topic", q.Topic)
+	query = whereSet(query, hasBusinessKey+" AND k.business_key", q.BusinessKey)
+	return whereSet(whereSet(query, "k.topic", q.Topic), "k.template", q.Template)
 }
 
 // matching narrows a query's targets t to those that match the whole filter.
@@ -244,7 +245,7 @@ const failureCondition = "t.status IN ? AND (t.status <> ? OR t.reason = ?)"
 
 // targets returns the newest of a query's targets t that match the whole filter.
 func (q *targetSearch) targets(s *store.Session, query *gorm.DB, limit int) ([]Target, error) {
-	columns := "t.*, t.task_id AS notification, t.item_id AS item, k.topic, k.business_key"
+	columns := "t.*, t.task_id AS notification, t.item_id AS item, t.digest_id AS digest, k.topic, k.business_key, k.template"
 	if q.idsOnly {
 		columns = "t.id, t.task_id AS notification"
 	}

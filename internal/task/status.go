@@ -63,6 +63,12 @@ func (c *Counts) values() []any {
 
 func (c *Counts) of(state State) *int { return c.fields()[slices.Index(States(), state)] }
 
+func (c *Counts) add(other *Counts) {
+	for i, n := range other.fields() {
+		*c.fields()[i] += *n
+	}
+}
+
 // move takes one target from one state to another.
 func (c *Counts) move(from, to State) {
 	*c.of(from)--
@@ -93,7 +99,7 @@ func (t *record) status(now store.Time) Status {
 	c := t.counts
 	open, bad := c.Pending+c.Processing > 0, c.Failed+c.Unknown > 0
 	switch {
-	case t.canceledAt != 0:
+	case t.canceledAt != 0 && t.canceledAt != t.resolvedAt:
 		return StatusCanceled
 	case open && t.sendAt > now:
 		return StatusScheduled
@@ -105,6 +111,8 @@ func (t *record) status(now store.Time) Status {
 		return StatusFailed
 	case c.Succeeded > 0:
 		return StatusSucceeded
+	case c.Canceled > 0:
+		return StatusCanceled
 	default:
 		return StatusSkipped
 	}

@@ -17,29 +17,35 @@ type storedTarget struct {
 	attempts, revisions                  int
 	finishedAt, deliveredAt, dismissedAt store.Time
 	replayOf, supersededBy               store.ID
+	// item is the inbox item that it became, and digest the task whose result it shares.
+	item, digest store.ID
 	// doubt is set if a call may have been taken although the target did not succeed.
 	doubt identity
 
 	task *record
 }
 
-// loadTargets returns those of the targets that exist, in order of id, with their tasks.
-func loadTargets(s *store.Session, ids []store.ID, locking string) (found []*storedTarget, err error) {
-	query := "SELECT task_id, id, channel, owner, station, address, status, reason, provider, attempts, revisions," +
-		" finished_at, delivered_at, dismissed_at, COALESCE(replay_of, 0), COALESCE(superseded_by, 0), doubt" +
-		" FROM notification_target" + s.Using("target_id") + " WHERE id IN "
-	err = queryIn(s, query, ids, " ORDER BY id"+locking, func(row store.Row) error {
+const selectTargets = "SELECT task_id, id, channel, owner, station, address, status, reason, provider, attempts, revisions, finished_at, delivered_at," +
+	" dismissed_at, COALESCE(replay_of, 0), COALESCE(superseded_by, 0), item_id, digest_id, doubt FROM notification_target"
+
+// scanTargets returns a function that appends each row of selectTargets to found.
+func scanTargets(found *[]*storedTarget) func(store.Row) error {
+	return func(row store.Row) error {
 		t := new(storedTarget)
 		var doubt []byte
-		found = append(found, t)
+		*found = append(*found, t)
 		err := row.Scan(&t.taskID, &t.id, &t.channel, &t.owner, &t.station, &t.address, &t.state, &t.reason, &t.provider, &t.attempts, &t.revisions,
-			&t.finishedAt, &t.deliveredAt, &t.dismissedAt, &t.replayOf, &t.supersededBy, &doubt)
+			&t.finishedAt, &t.deliveredAt, &t.dismissedAt, &t.replayOf, &t.supersededBy, &t.item, &t.digest, &doubt)
 		if err == nil && len(doubt) > 0 {
 			err = json.Unmarshal(doubt, &t.doubt)
 		}
 		return err
-	})
-	if err != nil {
+	}
+}
+
+// loadTargets returns those of the targets that exist, in order of id, with their tasks.
+func loadTargets(s *store.Session, ids []store.ID, locking string) (found []*storedTarget, err error) {
+	if err := queryIn(s, selectTargets+s.Using("target_id")+" WHERE id IN ", ids, " ORDER BY id"+locking, scanTargets(&found)); err != nil {
 		return nil, err
 	}
 	tasks, err := loadTasks(s, found, func(t *storedTarget) store.ID { return t.taskID }, "")

@@ -65,19 +65,26 @@ func (e *Engine) reclaim(tx *store.Tx, p *provider.Provider) error {
 // findExpired looks at the providers that are not being called. No index knows of
 // expiry, so it reads their whole queues.
 func (e *Engine) findExpired(ctx context.Context) (job.Batch, error) {
-	for _, p := range e.providers.Current().All() {
-		if p.Deleted || p.Available(e.db.Now()) {
+	set, now := e.providers.Current(), e.db.Now()
+	for _, p := range set.All() {
+		if p.Deleted || p.Available(now) {
 			continue
 		}
+		// A pause that was asked for is meant to hold messages, not to send them another way.
+		down := p.State.Pause != "" && p.State.Pause != provider.Manual && !set.HasStandIn(p, now)
 		var rows []store.ID
 		err := e.db.Search(ctx, func(s *store.Session) error {
 			return s.ORM().Table("notification_delivery"+s.Using("delivery_due")).
-				Where("lane IN ? AND provider = ? AND expires_at BETWEEN 1 AND ?", []lane{highLane, normalLane, bulkLane}, p.Name, s.Now()).
+				Where("lane IN ? AND provider = ? AND (expires_at BETWEEN 1 AND ? OR (yields = 1 AND ?))", []lane{highLane, normalLane, bulkLane}, p.Name, now, down).
 				Limit(bundlesPerStep).Pluck("id", &rows).Error
 		})
 		if err != nil || len(rows) > 0 {
 			return func(tx *store.Tx) error {
-				return e.newLedger(tx).changeWaiting(rows, func(l *ledger, d *delivery) { l.lapsed(p, d) })
+				return e.newLedger(tx).changeWaiting(rows, func(l *ledger, d *delivery) {
+					if d.provider == p.Name && !l.lapsed(p, d) && d.yields && down {
+						l.conclude(d, Failed, reasonProviderDown)
+					}
+				})
 			}, err
 		}
 	}

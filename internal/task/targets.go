@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -22,11 +23,13 @@ type Target struct {
 	Reason        string       `json:"reason" doc:"Why it has not succeeded: one of our reasons, or the provider's error code"`
 	Attempts      int          `json:"attempts" doc:"Calls to a provider, but for those that found it paused"`
 	Provider      string       `json:"provider,omitzero"`
-	WaitingFor    string       `json:"waiting_for,omitzero" enum:"time,turn,provider,retry,worker" gorm:"-"`
+	WaitingFor    string       `json:"waiting_for,omitzero" enum:"time,quiet_hours,digest,turn,provider,retry,worker" gorm:"-"`
 	NextAttemptAt store.Time   `json:"next_attempt_at,omitzero" gorm:"-"`
 	Item          store.ID     `json:"item,omitzero" doc:"The inbox item that it became"`
 	Topic         string       `json:"topic,omitzero"`
 	BusinessKey   string       `json:"business_key,omitzero"`
+	Template      string       `json:"template,omitzero"`
+	Digest        store.ID     `json:"digest,omitzero" doc:"The notification that it went out in with others, and whose result it shares"`
 	ReplayOf      *store.ID    `json:"replay_of" nullable:"true"`
 	SupersededBy  *store.ID    `json:"superseded_by" nullable:"true"`
 	CreatedAt     store.Time   `json:"created_at"`
@@ -35,9 +38,9 @@ type Target struct {
 	DismissedAt   store.Time   `json:"dismissed_at,omitzero"`
 }
 
-// What a pending target waits for.
+// What a pending target waits for, unless its reason is quiet_hours or digest.
 const (
-	waitTime     = "time"     // its send_at
+	waitTime     = "time"     // its send_at, or its step of an escalation
 	waitTurn     = "turn"     // an earlier target with its ordering key
 	waitProvider = "provider" // which is paused, or has asked for a rest
 	waitRetry    = "retry"    // the end of a backoff, or of a limit on its address
@@ -55,6 +58,7 @@ type TargetFilter struct {
 	Provider     string       `query:"provider" json:"provider,omitzero"`
 	Reason       input.ID     `query:"reason" json:"reason,omitzero"`
 	Topic        input.ID     `query:"topic" json:"topic,omitzero"`
+	Template     input.ID     `query:"template" json:"template,omitzero"`
 	Open         bool         `query:"open" json:"open,omitzero" doc:"Only failures that have been neither replayed nor dismissed"`
 	From         time.Time    `query:"from" json:"from,omitzero" doc:"Notifications accepted at or after this time"`
 	To           time.Time    `query:"to" json:"to,omitzero" doc:"Notifications accepted before this time"`
@@ -86,13 +90,27 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 // what the others wait for.
 func (e *Engine) addWaiting(s *store.Session, targets []Target) error {
 	var keys []targetKey
+	var queued []store.ID
 	pending := map[store.ID]*Target{}
 	for i := range targets {
 		if t := &targets[i]; t.Status == Pending && t.Provider == "" {
-			t.WaitingFor = waitTime
+			t.WaitingFor, pending[t.ID], queued = cmp.Or(t.Reason, waitTime), t, append(queued, t.ID)
 		} else if t.Status == Pending {
 			pending[t.ID], keys = t, append(keys, targetKey{t.Notification, t.ID})
 		}
+	}
+	const times = "SELECT target_id, COALESCE(closes_at, due_at) FROM notification_queue LEFT JOIN digest_window w ON w.id = window_id WHERE target_id IN "
+	err := queryIn(s, times, queued, "", func(row store.Row) error {
+		var id store.ID
+		var at store.Time
+		err := row.Scan(&id, &at)
+		if t := pending[id]; t != nil && at != never {
+			t.NextAttemptAt = at
+		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 	deliveries, err := findDeliveries(s, keys, "")
 	for _, d := range deliveries {
@@ -103,6 +121,8 @@ func (e *Engine) addWaiting(s *store.Session, targets []Target) error {
 			t.WaitingFor = waitTurn
 		case p == nil || !p.Available(s.Now()):
 			t.WaitingFor = waitProvider
+		case d.due > s.Now() && t.Reason == reasonQuietHours:
+			t.WaitingFor, t.NextAttemptAt = t.Reason, d.due
 		case d.due > s.Now():
 			t.WaitingFor, t.NextAttemptAt = waitRetry, d.due
 		default:

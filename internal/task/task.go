@@ -19,8 +19,10 @@ import (
 	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
+	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
+	"github.com/notifyhub/notifyhub/internal/template"
 )
 
 // Config is what an engine works with.
@@ -30,6 +32,8 @@ type Config struct {
 	Inbox     *inbox.Inbox
 	Providers *provider.Pool
 	Files     *file.Files
+	Templates *template.Templates
+	Rules     *rule.Rules
 	Jobs      *job.Runner
 	Limiter   *ratelimit.Limiter
 	Master    secret.Master
@@ -46,6 +50,8 @@ type Engine struct {
 	inbox     *inbox.Inbox
 	providers *provider.Pool
 	files     *file.Files
+	templates *template.Templates
+	rules     *rule.Rules
 	jobs      *job.Runner
 	limiter   *ratelimit.Limiter
 	lease     time.Duration
@@ -58,7 +64,9 @@ type Engine struct {
 	accepting *batch.Queue[*intent]
 	// waryUntil is the store.Time until which commits look recipients up.
 	waryUntil  atomic.Int64
+	steps      map[string]job.Step
 	dispatcher *job.Poller
+	digester   *job.Poller
 	couriers   *couriers
 	settler    *settler
 }
@@ -67,7 +75,7 @@ type Engine struct {
 func New(c Config) *Engine {
 	e := &Engine{
 		db: c.DB, directory: c.Directory, inbox: c.Inbox, providers: c.Providers, files: c.Files, jobs: c.Jobs, limiter: c.Limiter,
-		lease: c.Lease, metrics: newMetrics(c.Metrics), log: c.Log, fingerprintKey: c.Master.Derive("request fingerprint"),
+		templates: c.Templates, rules: c.Rules, lease: c.Lease, metrics: newMetrics(c.Metrics), log: c.Log, fingerprintKey: c.Master.Derive("request fingerprint"),
 		box: c.Master.Box("sensitive message"),
 	}
 	workers := 2 // one commits while the other waits for Redis
@@ -76,12 +84,16 @@ func New(c Config) *Engine {
 	}
 	e.accepting = batch.New(batch.Config{Workers: workers, MaxRun: MaxCommit, MaxWait: 16 * MaxCommit, Timeout: 5 * time.Second}, e.commit)
 	e.dispatcher = job.NewPoller(c.DB, c.Log, "SELECT MIN(due_at) FROM notification_queue", e.dispatch)
+	e.digester = job.NewPoller(c.DB, c.Log, "SELECT MIN(closes_at) FROM digest_window", e.closeWindows)
 	e.couriers = &couriers{e: e, missing: newSignal(), byName: map[string]*courier{}}
 	e.settler = &settler{e: e, wake: newSignal()}
-	c.Jobs.Handle(expandJob, e.expandStep)
-	c.Jobs.Handle(cancelJob, e.cancelStep)
-	c.Jobs.Handle(recallJob, e.recallStep)
-	c.Jobs.Handle(replayJob, e.replayStep)
+	e.steps = map[string]job.Step{
+		expandJob: e.expandStep, cancelJob: e.cancelStep, recallJob: itemsStep(c.Inbox.Withdraw), resolveJob: itemsStep(c.Inbox.Handle),
+		redigestJob: e.redigestStep, replayJob: e.replayStep,
+	}
+	for kind, step := range e.steps {
+		c.Jobs.Handle(kind, step)
+	}
 	c.Metrics.MustRegister(&gauges{e: e})
 	return e
 }
@@ -93,6 +105,7 @@ func (e *Engine) Run(ctx context.Context) {
 	}
 	var group sync.WaitGroup
 	group.Go(func() { e.dispatcher.Run(ctx) })
+	group.Go(func() { e.digester.Run(ctx) })
 	e.couriers.run(ctx)
 	group.Wait()
 }

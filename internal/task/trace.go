@@ -18,7 +18,7 @@ type Attempt struct {
 	At          store.Time           `json:"at"`
 	DurationMS  int                  `json:"duration_ms"`
 	Provider    string               `json:"provider"`
-	Outcome     string               `json:"outcome" enum:"accepted,rejected,unfit,retry,later,throttled,blocked,split,doubtful,found,delivered,undelivered,recalled,not_recalled"`
+	Outcome     string               `json:"outcome" enum:"accepted,rejected,unfit,retry,later,throttled,blocked,split,doubtful,found,delivered,undelivered,recalled,not_recalled,not_rendered"`
 	Code        string               `json:"code,omitzero"`
 	Message     string               `json:"message,omitzero" doc:"The provider's words, without secrets or phone numbers"`
 	RequestID   string               `json:"request_id,omitzero"`

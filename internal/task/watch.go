@@ -46,7 +46,7 @@ func (e *Engine) Backlogs(ctx context.Context) (backlogs []Backlog, err error) {
 
 // Stuck is work that should have been taken up some time ago, and that no provider holds up.
 type Stuck struct {
-	// Scheduled is targets whose send_at has come.
+	// Scheduled is queued targets and digests whose time has come.
 	Scheduled int
 	// Processing is targets whose lease has ended.
 	Processing int
@@ -58,9 +58,9 @@ type Stuck struct {
 func (e *Engine) Stuck(ctx context.Context, after time.Duration) (stuck Stuck, err error) {
 	before := e.db.Now().Add(-after)
 	err = e.db.Search(ctx, func(s *store.Session) error {
-		_, err := s.Get("SELECT (SELECT COUNT(*) FROM notification_queue WHERE due_at < ?),"+
+		_, err := s.Get("SELECT (SELECT COUNT(*) FROM notification_queue WHERE due_at < ?) + (SELECT COUNT(*) FROM digest_window WHERE closes_at < ?),"+
 			" (SELECT COALESCE(SUM(size), 0) FROM notification_delivery d JOIN notification_task k ON k.id = d.task_id WHERE lane = ? AND due_at < ? AND application_id <> ?)",
-			[]any{before, leasedLane, before, Alerts}, &stuck.Scheduled, &stuck.Processing)
+			[]any{before, before, leasedLane, before, Alerts}, &stuck.Scheduled, &stuck.Processing)
 		return err
 	})
 	if err == nil {

@@ -2,16 +2,30 @@ package task
 
 import (
 	"context"
+	"slices"
 
+	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
-	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
 const (
-	cancelJob = "cancel"
-	recallJob = "recall"
+	cancelJob  = "cancel"
+	recallJob  = "recall"
+	resolveJob = "resolve"
+)
+
+// withdrawal is a way of ending a notification early. Each stops what has not gone out.
+type withdrawal struct {
+	// column notes it on the task, and job deals with the inbox items.
+	column, job string
+}
+
+var (
+	canceling = withdrawal{}
+	recalling = withdrawal{"recalled_at", recallJob}
+	resolving = withdrawal{"resolved_at", resolveJob}
 )
 
 // Cancellation says how far a notification had got. Asking again gives the same answer.
@@ -31,7 +45,7 @@ type Recall struct {
 
 // Cancel stops what has not gone out of an application's notification.
 func (e *Engine) Cancel(ctx context.Context, application int64, id store.ID) (Cancellation, error) {
-	t, err := e.withdraw(ctx, application, id, false)
+	t, err := e.withdraw(ctx, application, id, canceling)
 	if err != nil {
 		return Cancellation{}, err
 	}
@@ -40,13 +54,17 @@ func (e *Engine) Cancel(ctx context.Context, application int64, id store.ID) (Ca
 
 func (e *Engine) cancellation(t *record) Cancellation {
 	c := t.counts
-	return Cancellation{Receipt{ID: t.id, Status: t.status(e.db.Now())}, c.Canceled, c.Succeeded + c.Processing + c.Unknown}
+	gone := c.Succeeded + c.Processing + c.Unknown
+	if t.message.Digest != nil {
+		gone += c.Pending // in digests that others still need
+	}
+	return Cancellation{t.receipt(e.db.Now()), c.Canceled, gone}
 }
 
 // Recall cancels a notification, removes its items from every inbox, and has the
 // providers that can take their messages back.
 func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (recall Recall, err error) {
-	t, err := e.withdraw(ctx, application, id, true)
+	t, err := e.withdraw(ctx, application, id, recalling)
 	if err != nil {
 		return recall, err
 	}
@@ -66,30 +84,21 @@ func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (re
 
 // withdraw decides in one transaction, and then runs the jobs that carry the
 // decision out. Were it interrupted, a worker would finish them.
-func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, recall bool) (*record, error) {
-	var jobs []job.Key
-	expanding := job.Key{Kind: expandJob, Subject: id}
-	err := e.db.Write(ctx, func(tx *store.Tx) error {
-		t, err := loadRecord(&tx.Session, application, id)
-		if err != nil {
-			return err
+func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, how withdrawal) (*record, error) {
+	var kinds []string
+	err := e.db.Write(ctx, func(tx *store.Tx) (err error) {
+		if _, err = loadRecord(&tx.Session, application, id); err == nil {
+			kinds, err = e.stop(tx, id, how)
 		}
-		if jobs = nil; recall {
-			jobs = append(jobs, job.Key{Kind: recallJob, Subject: id})
-		}
-		if len(t.message.Routes) > 0 {
-			jobs = append(jobs, job.Key{Kind: cancelJob, Subject: id})
-		}
-		err = e.cancel(tx, expanding, recall)
-		for _, key := range jobs {
-			err = fault.First(err, e.jobs.AddHeld(tx, key))
+		for _, kind := range kinds {
+			if kind != expandJob {
+				err = fault.First(err, e.jobs.AddHeld(tx, job.Key{Kind: kind, Subject: id}))
+			}
 		}
 		return err
 	})
-	for _, key := range append(jobs, expanding) {
-		if err == nil {
-			err = e.jobs.Finish(ctx, key)
-		}
+	for i := 0; err == nil && i < len(kinds); i++ {
+		err = e.jobs.Finish(ctx, job.Key{Kind: kinds[i], Subject: id})
 	}
 	if err != nil {
 		return nil, err
@@ -97,34 +106,52 @@ func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, r
 	return e.current(ctx, application, id)
 }
 
-// cancel locks in the order that expansion and dispatch do: job or queue rows
-// first, then the task. What is left of an audience becomes canceled targets.
-func (e *Engine) cancel(tx *store.Tx, expanding job.Key, recall bool) error {
-	id := expanding.Subject
-	if err := e.jobs.Hurry(tx, expanding); err != nil {
-		return err
+// withdrawNow is withdraw within a transaction, for a digest's few targets.
+func (e *Engine) withdrawNow(tx *store.Tx, id store.ID, how withdrawal) error {
+	kinds, err := e.stop(tx, id, how)
+	for _, kind := range kinds {
+		for progress, done := int64(0), false; err == nil && !done; {
+			progress, done, err = e.steps[kind](tx, id, progress)
+		}
 	}
-	t, err := loadRecord(&tx.Session, AnyApplication, id)
-	var waiting []queued
-	if err == nil && t.sendAt != 0 {
-		waiting, err = lockQueued(tx, "t.task_id = ? AND t.status = ? AND t.provider = '' AND "+unsuccessful+tx.ForUpdate(), id, Pending)
-	}
-	// This comes first because it always locks the task, which a replay then waits for.
-	if err == nil && recall {
-		err = tx.Later("UPDATE notification_task SET recalled_at = ? WHERE id = ? AND recalled_at = 0", tx.Now(), id)
-	}
-	if err == nil {
-		err = tx.Later("UPDATE notification_task SET canceled_at = ? WHERE id = ? AND canceled_at = 0 AND n_pending > 0", tx.Now(), id)
-	}
-	if err != nil {
-		return err
-	}
-	return e.placeQueued(tx, waiting)
+	return err
 }
 
-// cancelStep cancels some of a canceled task's waiting deliveries. One that is being
-// sent is left to its call.
-func (e *Engine) cancelStep(tx *store.Tx, id store.ID, _ int64) (next int64, done bool, err error) {
+// stop marks a task, after which no target of it is placed or claimed, and returns the
+// jobs that have the rest to do. It locks as expansion does: the job, then the task.
+func (e *Engine) stop(tx *store.Tx, id store.ID, how withdrawal) (jobs []string, err error) {
+	now := tx.Now()
+	err = e.jobs.Hurry(tx, job.Key{Kind: expandJob, Subject: id})
+	// This comes first because it always locks the task, which a replay then waits for.
+	if err == nil && how.column != "" {
+		err = tx.Later("UPDATE notification_task SET "+how.column+" = ? WHERE id = ? AND "+how.column+" = 0", now, id)
+	}
+	if err == nil {
+		err = tx.Later("UPDATE notification_task SET canceled_at = ? WHERE id = ? AND canceled_at = 0 AND n_pending > 0", now, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t, err := loadRecord(&tx.Session, AnyApplication, id)
+	if err != nil {
+		return nil, err
+	}
+	if how.job != "" && slices.Contains(t.message.Channels, channel.Inbox) {
+		jobs = append(jobs, how.job)
+	}
+	if t.counts.Pending > 0 {
+		// What is left of an audience becomes canceled targets.
+		jobs = append(jobs, cancelJob, expandJob)
+	}
+	if t.message.Digest != nil {
+		jobs = append(jobs, redigestJob)
+	}
+	return jobs, nil
+}
+
+// cancelStep cancels some of a canceled task's waiting deliveries, and then its queued
+// targets from above the target after. One that is being sent is left to its call.
+func (e *Engine) cancelStep(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
 	t, err := loadRecord(&tx.Session, AnyApplication, id)
 	if err != nil || t.canceledAt == 0 {
 		return 0, true, err
@@ -136,61 +163,32 @@ func (e *Engine) cancelStep(tx *store.Tx, id store.ID, _ int64) (next int64, don
 			rows = append(rows, 0)
 			return row.Scan(&rows[len(rows)-1])
 		})
-	if err != nil || len(rows) == 0 {
+	if err != nil || len(rows) > 0 {
+		return after, false, fault.First(err, e.newLedger(tx).changeWaiting(rows, (*ledger).cancel))
+	}
+	waiting, err := lockQueuedOf(tx, id, store.ID(after), chunkSize)
+	if err != nil || len(waiting) == 0 {
 		return 0, true, err
 	}
-	return 0, false, e.newLedger(tx).changeWaiting(rows, (*ledger).cancel)
+	return int64(waiting[len(waiting)-1].queued), len(waiting) < chunkSize, e.placeQueued(tx, waiting, unlimited)
 }
 
-// recallStep withdraws the items of one chunk of targets, from above the target after.
-func (e *Engine) recallStep(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
-	var owners []string
-	first, last := store.LastID, store.ID(0)
-	const query = "SELECT id, owner, item_id FROM notification_target WHERE task_id = ? AND id > ? AND item_id <> 0 ORDER BY id LIMIT ?"
-	err = tx.Query(query, []any{id, after, chunkSize}, func(row store.Row) error {
-		var owner string
-		var item store.ID
-		err := row.Scan(&next, &owner, &item)
-		owners, first, last = append(owners, owner), min(first, item), max(last, item)
-		return err
-	})
-	if err == nil && len(owners) > 0 {
-		err = e.inbox.Withdraw(tx, id, owners, first, last)
-	}
-	return next, len(owners) < chunkSize, err
-}
-
-// Reader is somebody who has read a notification in their inbox.
-type Reader struct {
-	Target    store.ID   `json:"target"`
-	Recipient string     `json:"recipient"`
-	Station   string     `json:"station,omitzero" doc:"Set if they read their station's shared item"`
-	ReadAt    store.Time `json:"read_at,omitzero" doc:"Absent if they have marked it unread again"`
-}
-
-const fromReaders = " FROM notification_target t JOIN inbox_item i ON " + inbox.EverRead + " WHERE t.task_id = ?"
-
-// Readers lists who has read a notification, from above the target after.
-func (e *Engine) Readers(ctx context.Context, application int64, id, after store.ID, limit int) (store.Page[Reader], error) {
-	var found []Reader
-	err := e.db.Read(ctx, func(s *store.Session) (err error) {
-		if _, err = loadRecord(s, application, id); err == nil {
-			found, err = readers(s, id, after, limit+1)
+// itemsStep returns the step that changes the items of one chunk of a task's targets.
+func itemsStep(change func(tx *store.Tx, task store.ID, owners []string, first, last store.ID) error) job.Step {
+	return func(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
+		var owners []string
+		first, last := store.LastID, store.ID(0)
+		const query = "SELECT id, owner, item_id FROM notification_target WHERE task_id = ? AND id > ? AND item_id <> 0 AND digest_id = 0 ORDER BY id LIMIT ?"
+		err = tx.Query(query, []any{id, after, chunkSize}, func(row store.Row) error {
+			var owner string
+			var item store.ID
+			err := row.Scan(&next, &owner, &item)
+			owners, first, last = append(owners, owner), min(first, item), max(last, item)
+			return err
+		})
+		if err == nil && len(owners) > 0 {
+			err = change(tx, id, owners, first, last)
 		}
-		return err
-	})
-	return store.NewPage(found, limit, func(r Reader) string { return r.Target.String() }), err
-}
-
-func readers(s *store.Session, id, after store.ID, limit int) (found []Reader, err error) {
-	query := "SELECT t.id, t.owner, i.read_by, i.read_at" + fromReaders + " AND t.id > ? ORDER BY t.id LIMIT ?"
-	err = s.Query(query, []any{id, after, limit}, func(row store.Row) error {
-		var r Reader
-		var owner inbox.Owner
-		err := row.Scan(&r.Target, &owner, &r.Recipient, &r.ReadAt)
-		r.Station = owner.Station()
-		found = append(found, r)
-		return err
-	})
-	return found, err
+		return next, len(owners) < chunkSize, err
+	}
 }

@@ -1,0 +1,218 @@
+package task
+
+import (
+	"slices"
+	"time"
+
+	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/rule"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// hearing is one person's due targets on one channel, which rules may stop or hold.
+// They are judged together when the ledger is flushed, so that a chunk of them takes
+// few queries.
+type hearing struct {
+	task   *record
+	drafts []draft // one for each address, all pending
+	from   origin
+
+	// These are the rows of memory that it is judged by.
+	repeatKey, windowKey string
+	caps                 []countedCap
+}
+
+type countedCap struct {
+	rule.Cap
+	key string
+}
+
+func (h *hearing) channel() channel.Name { return h.drafts[0].channel }
+func (h *hearing) owner() inbox.Owner    { return h.drafts[0].owner }
+func (h *hearing) urgent() bool          { return h.task.message.Priority == HighPriority }
+
+// ruled reports whether a task's targets on a channel need a hearing. Most do not.
+func (l *ledger) ruled(t *record, c channel.Name) bool {
+	if l.book == nil && l.err == nil {
+		l.book, l.err = l.e.rules.Read(&l.tx.Session)
+	}
+	return l.err == nil && (l.book.Concerns(c, t.topic) || (c == channel.Inbox && !l.unmuted && l.book.MutesInbox(t.topic)) ||
+		t.message.Digest != nil || t.escalatesTo(c))
+}
+
+// decide ends every hearing. A digest that is made on the way gets one of its own.
+func (l *ledger) decide() {
+	for len(l.hearings) > 0 && l.err == nil {
+		hearings := l.hearings
+		l.hearings = nil
+		l.fail(l.hear(hearings))
+	}
+}
+
+// hear asks the rules in their order. Each takes out the hearings that it has ended.
+func (l *ledger) hear(hearings []*hearing) error {
+	drafts := make([]draft, 0, len(hearings))
+	for _, h := range hearings {
+		drafts = append(drafts, h.drafts...)
+	}
+	wishes, err := loadWishes(&l.tx.Session, l.book, drafts)
+	if err != nil {
+		return err
+	}
+	escalated, err := loadEscalated(&l.tx.Session, hearings)
+	if err != nil {
+		return err
+	}
+	hearings = slices.DeleteFunc(hearings, func(h *hearing) bool {
+		return l.skip(h, escalated[chainKey{h.task.id, h.drafts[0].addressee()}]) || l.muted(h, wishes) || l.suppressed(h, wishes)
+	})
+	if hearings, err = l.makeDigests(hearings); err != nil {
+		return err
+	}
+	hearings = slices.DeleteFunc(hearings, func(h *hearing) bool { return !l.joins(h, wishes) && l.quiet(h, wishes) })
+
+	remembered, err := lockMemory(l.tx, l.memoryKeys(hearings), l.now)
+	if err != nil {
+		return err
+	}
+	windows := windowWeights{}
+	for _, h := range hearings {
+		if l.repeated(h, remembered) || l.capped(h, remembered) {
+			continue
+		}
+		if h.repeatKey != "" {
+			remembered.set(h.repeatKey, l.now.Add(l.book.RepeatWindow(h.channel(), h.task.topic)), int64(h.task.id))
+		}
+		if h.windowKey != "" {
+			l.join(h, remembered, wishes, windows)
+		} else {
+			l.end(h, h.drafts...)
+		}
+	}
+	return fault.First(remembered.flush(l), windows.flush(l))
+}
+
+func loadWishes(s *store.Session, book *rule.Book, drafts []draft) (*rule.Wishes, error) {
+	recipients, addresses := make([]string, len(drafts)), make([]string, len(drafts))
+	for i, d := range drafts {
+		recipients[i], addresses[i] = d.owner.Recipient(), d.address
+	}
+	return book.Load(s, recipients, addresses)
+}
+
+// end writes some of a hearing's targets.
+func (l *ledger) end(h *hearing, drafts ...draft) {
+	for _, d := range drafts {
+		l.add(h.task, h.task.message.Routes[d.channel], d, h.from)
+		h.from.queued = 0
+	}
+}
+
+// person returns the one draft that stands for all of a hearing's addresses from now on.
+func (l *ledger) person(h *hearing, reason string) draft {
+	l.counts(h.task).Pending -= len(h.drafts) - 1
+	d := h.drafts[0]
+	d.address, d.reason = "", reason
+	return d
+}
+
+// skip ends a hearing if there is a reason to, and reports whether there was.
+func (l *ledger) skip(h *hearing, reason string) bool {
+	if reason != "" {
+		l.end(h, l.person(h, reason).ends(Skipped, reason))
+	}
+	return reason != ""
+}
+
+// muted passes a digest, whose events have been judged each by its own topic.
+func (l *ledger) muted(h *hearing, wishes *rule.Wishes) bool {
+	return h.task.message.Events == 0 && wishes.Muted(h.owner().Recipient(), h.channel(), h.task.topic) && l.skip(h, reasonOptedOut)
+}
+
+// suppressed skips the addresses that are on the list. An event that has others left
+// leaves that to its digest.
+func (l *ledger) suppressed(h *hearing, wishes *rule.Wishes) bool {
+	listed := func(d draft) bool { return wishes.Suppressed(d.channel, d.address) }
+	if h.task.message.Digest != nil && h.from.window == 0 && slices.ContainsFunc(h.drafts, func(d draft) bool { return !listed(d) }) {
+		return false
+	}
+	h.drafts = slices.DeleteFunc(h.drafts, func(d draft) bool {
+		if listed(d) {
+			l.end(h, d.ends(Skipped, reasonSuppressed))
+		}
+		return listed(d)
+	})
+	return len(h.drafts) == 0
+}
+
+// quietUntil returns a function that puts a time off until the end of the quiet hours
+// that bind a task's messages to an owner.
+func quietUntil(wishes *rule.Wishes, t *record, owner inbox.Owner) func(store.Time) store.Time {
+	return func(at store.Time) store.Time {
+		if t.message.Priority == HighPriority || owner == nobody {
+			return at
+		}
+		return wishes.QuietUntil(owner.Recipient(), at)
+	}
+}
+
+// quiet puts a hearing back in the queue until morning, when it is heard afresh.
+func (l *ledger) quiet(h *hearing, wishes *rule.Wishes) bool {
+	t, until := h.task, l.now
+	morning := quietUntil(wishes, t, h.owner())
+	if t.escalatesTo(h.channel()) {
+		until = max(until, t.escalation(h.channel(), morning))
+	}
+	if h.channel().Interrupts() {
+		until = morning(until)
+	}
+	switch {
+	case until == l.now:
+		return false
+	case t.message.ExpiresAt.Passed(until):
+		return l.skip(h, reasonQuietHours)
+	}
+	l.enqueue(t, l.person(h, reasonQuietHours), origin{queued: h.from.queued, due: until})
+	return true
+}
+
+// memoryKeys tells each hearing which rows it is judged by, and returns them all.
+func (l *ledger) memoryKeys(hearings []*hearing) (keys []string) {
+	for _, h := range hearings {
+		t, c, owner := h.task, h.channel(), h.owner()
+		if t.message.Sum != "" && l.book.RepeatWindow(c, t.topic) > 0 {
+			h.repeatKey = memoryKey("repeat", t.application, string(c), string(owner), t.message.Sum)
+			keys = append(keys, h.repeatKey)
+		}
+		// Caps count the digest, not its events, and people, not group chats.
+		if h.windowKey != "" {
+			keys = append(keys, h.windowKey)
+		} else if owner != nobody {
+			for _, limit := range l.book.Caps(c, t.topic, h.urgent()) {
+				key := memoryKey("cap", string(c), string(owner), limit.Topic, int64(limit.Per))
+				h.caps, keys = append(h.caps, countedCap{limit, key}), append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+func (l *ledger) repeated(h *hearing, m *memory) bool {
+	earlier := m.numbers[h.repeatKey]
+	return len(earlier) > 0 && earlier[0] != int64(h.task.id) && l.skip(h, reasonRepeated)
+}
+
+// capped skips a hearing that any cap has no room for, and otherwise counts it in all.
+func (l *ledger) capped(h *hearing, m *memory) bool {
+	for _, c := range h.caps {
+		if len(m.recent(c.key, time.Duration(c.Per))) >= c.Limit {
+			return l.skip(h, reasonCapped)
+		}
+	}
+	for _, c := range h.caps {
+		m.set(c.key, l.now.Add(time.Duration(c.Per)), append(m.numbers[c.key], int64(l.now))...)
+	}
+	return false
+}

@@ -1,0 +1,46 @@
+package task
+
+import (
+	"context"
+
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// Resolution says that the business has moved on from what some notifications were about.
+type Resolution struct {
+	BusinessKey input.ID `json:"business_key"`
+	Topic       input.ID `json:"topic,omitzero" doc:"Only the notifications with this topic"`
+}
+
+// Resolved is what a Resolution came to.
+type Resolved struct {
+	Notifications int `json:"notifications" doc:"Those that had not been resolved before"`
+	Stopped       int `json:"stopped" doc:"Their targets that never went out"`
+}
+
+// Resolve marks the inbox items of an application's notifications handled, and cancels
+// what is pending of them. One that is accepted afterwards is left alone.
+func (e *Engine) Resolve(ctx context.Context, application int64, r Resolution) (resolved Resolved, err error) {
+	q, err := newTargetSearch(application, TargetFilter{BusinessKey: r.BusinessKey, Topic: r.Topic}, "")
+	if err := fault.First(input.Required("business_key", r.BusinessKey), err); err != nil {
+		return resolved, err
+	}
+	var ids []store.ID
+	err = e.db.Read(ctx, func(s *store.Session) error {
+		return q.ofTasks(s.ORM().Table("notification_task k"+s.Using(q.taskIndex()))).Where("k.resolved_at = 0").Order("k.id DESC").Pluck("k.id", &ids).Error
+	})
+	// Newest first, since those are the ones with something about to go out.
+	for i := 0; err == nil && i < len(ids); i++ {
+		var t *record
+		if t, err = e.withdraw(ctx, application, ids[i], resolving); fault.Is(err, fault.NotFound) {
+			err = nil // retention has just taken it
+		} else if err == nil && t.message.Events == 0 {
+			if resolved.Notifications++; t.canceledAt == t.resolvedAt {
+				resolved.Stopped += t.counts.Canceled
+			}
+		}
+	}
+	return resolved, err
+}

@@ -1,0 +1,54 @@
+package task
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
+
+// AlertChannel is the channel under which all alerts are totalled.
+const AlertChannel = "alert"
+
+// created is the outcome under which new targets are totalled, beside the final states.
+const created = "created"
+
+// tally is one kind of thing that happens to targets.
+type tally struct {
+	channel          channel.Name
+	outcome          State
+	provider, reason string
+	replay           bool
+}
+
+// tally counts the server's own tasks apart from any channel, so that an alert
+// about failures cannot feed on itself.
+func (l *ledger) tally(t *record, what tally, n int) {
+	switch t.application {
+	case Alerts:
+		what.channel = AlertChannel
+	case statusEvents:
+		what.channel = "status"
+	}
+	l.tallies[what] += n
+}
+
+// flushTotals comes last and in a fixed order, because its rows are the only ones
+// that a node's transactions all want. Each node has rows of its own.
+func (l *ledger) flushTotals() error {
+	totals := make(map[tally]int, len(l.tallies))
+	for what, n := range l.tallies {
+		totals[tally{channel: what.channel, outcome: what.outcome}] += n
+	}
+	rows := store.NewRows("notification_total", "minute", "channel", "outcome", "node", "total").
+		OrAdd("minute, channel, outcome, node", "total")
+	node := l.tx.NewID().Node()
+	for _, what := range slices.SortedFunc(maps.Keys(totals), func(a, b tally) int {
+		return cmp.Or(cmp.Compare(a.channel, b.channel), cmp.Compare(a.outcome, b.outcome))
+	}) {
+		rows.Add(int64(minuteOf(l.now)), string(what.channel), string(what.outcome), node, totals[what])
+	}
+	return l.tx.Insert(rows)
+}
