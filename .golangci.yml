@@ -97,7 +97,7 @@ linters:
             - pkg: github.com/notifyhub/notifyhub/internal/inbox
             - pkg: github.com/notifyhub/notifyhub/internal/directory
         shared:
-          files: ["**/internal/auth/*.go", "**/internal/job/*.go", "**/internal/ratelimit/*.go", "**/internal/cache/*.go", "**/internal/redisconn/*.go"]
+          files: ["**/internal/auth/*.go", "**/internal/job/*.go", "**/internal/retention/*.go", "**/internal/ratelimit/*.go", "**/internal/cache/*.go", "**/internal/redisconn/*.go"]
           deny:
             - pkg: github.com/notifyhub/notifyhub/internal/app
             - pkg: github.com/notifyhub/notifyhub/internal/api

@@ -108,6 +108,8 @@ func TestWrongSettingStopsTheStartAndIsNamed(t *testing.T) {
 		{"DATA", []string{"DATA=" + binary}},
 		{"LEASE", []string{"LEASE=30"}},
 		{"LEASE", []string{"LEASE=0s"}},
+		{"KEEP_NOTIFICATIONS", []string{"KEEP_NOTIFICATIONS=29d"}},
+		{"KEEP_INBOX", []string{"KEEP_INBOX=1y"}},
 		{"SECRET", []string{"SECRET=" + password}},
 		{"INBOX_SECRET", []string{"INBOX_SECRET=" + password}},
 		{"ADMIN_KEY", []string{"ADMIN_KEY=" + password}},

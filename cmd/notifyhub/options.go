@@ -36,6 +36,10 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Timezone, "timezone", o.Timezone, "zone of schedules and quiet hours that name none")
 	flags.DurationVar(&o.StreamHeartbeat, "stream-heartbeat", o.StreamHeartbeat, "time between the comments that keep a stream open")
 	flags.IntVar(&o.MaxStreams, "max-streams", o.MaxStreams, "most open streams on this node")
+	flags.Var(&o.Keep.Notifications, "keep-notifications", "how long a finished notification is kept; 0 is for ever")
+	flags.Var(&o.Keep.Failures, "keep-failures", "how long an open failure keeps its notification; 0 is for ever")
+	flags.Var(&o.Keep.Inbox, "keep-inbox", "how long an inbox item is kept; 0 is for ever")
+	flags.Var(&o.Keep.Audit, "keep-audit", "how long an audit entry is kept; 0 is for ever")
 	flags.StringVar(&o.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&o.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&o.profileListen, "profile-listen", "", "address for Go's profiler, which has no authentication")
@@ -58,7 +62,7 @@ func (o *options) read(flags *pflag.FlagSet, environment []string, logTo io.Writ
 		case flag == nil:
 			unknown = append(unknown, full)
 		case !flag.Changed && flag.Value.Set(value) != nil:
-			errs = append(errs, app.Wrong(name, fmt.Errorf("%q is not a value such as %s", value, flag.DefValue)))
+			errs = append(errs, app.Wrong(name, fmt.Errorf("%q is not a value such as %s", value, example(flag))))
 		}
 	}
 	if err := errors.Join(append(errs, o.makeLog(logTo))...); err != nil {
@@ -69,6 +73,14 @@ func (o *options) read(flags *pflag.FlagSet, environment []string, logTo io.Writ
 		o.Log.Warn("ignoring a variable that is not a setting", "name", name)
 	}
 	return nil
+}
+
+// example is a flag's default, unless that is a period of nothing.
+func example(flag *pflag.Flag) string {
+	if flag.DefValue == "0d" {
+		return "365d"
+	}
+	return flag.DefValue
 }
 
 func (o *options) makeLog(to io.Writer) error {

@@ -45,7 +45,8 @@ func (h *hub) start(t *testing.T, adjust ...func(*app.Settings)) testbed.Actor {
 	s.Listen, s.Data, s.DatabaseURL, s.RedisURL = "127.0.0.1:0", h.store.Dir, h.store.DatabaseURL, h.store.RedisURL()
 	s.Secret, s.InboxSecret, s.AdminKey = testbed.Secret, testbed.InboxSecret, testbed.AdminKey
 	s.Clock, s.Log = h.clock.Now, slog.New(slog.NewTextHandler(t.Output(), nil))
-	s.Lease = time.Hour // or moving the clock would end the leases of calls under way
+	s.Lease = time.Hour      // or moving the clock would end the leases of calls under way
+	s.Keep.Notifications = 0 // or moving it far would delete what a test looks for
 	for _, f := range adjust {
 		f(&s)
 	}

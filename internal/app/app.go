@@ -19,6 +19,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/alert"
 	"github.com/notifyhub/notifyhub/internal/api"
+	"github.com/notifyhub/notifyhub/internal/audit"
 	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/cache"
 	"github.com/notifyhub/notifyhub/internal/directory"
@@ -29,6 +30,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/redisconn"
+	"github.com/notifyhub/notifyhub/internal/retention"
 	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/scheduler"
 	"github.com/notifyhub/notifyhub/internal/secret"
@@ -138,7 +140,9 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	})
 	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
 	alerts := alert.New(db, tasks, providers, s.Log)
-	maintenance := scheduler.NewMaintenance(db, s.Log, tasks.Chores())
+	upkeep := retention.Chores(db, metrics,
+		task.Retention(s.Keep), inboxes.Retention(s.Keep), provider.Retention(), alert.Retention(s.Keep), audit.Retention(s.Keep))
+	maintenance := scheduler.NewMaintenance(db, s.Log, upkeep, tasks.Chores())
 
 	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, maintenance.Run}
 	a.api = api.New(api.Config{

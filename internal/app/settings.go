@@ -10,6 +10,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/input"
+	"github.com/notifyhub/notifyhub/internal/retention"
 	"github.com/notifyhub/notifyhub/internal/secret"
 )
 
@@ -30,6 +31,7 @@ type Settings struct {
 	Timezone        string
 	StreamHeartbeat time.Duration
 	MaxStreams      int
+	Keep            retention.Policy
 
 	Version string
 	Log     *slog.Logger
@@ -42,6 +44,7 @@ func Defaults() Settings {
 	return Settings{
 		Listen: "127.0.0.1:8080", Data: "./data",
 		Lease: 30 * time.Second, PhoneRegion: "CN", Timezone: "Asia/Shanghai", StreamHeartbeat: 15 * time.Second, MaxStreams: 20_000,
+		Keep:    retention.Policy{Notifications: 90 * retention.Day},
 		Version: "dev", Log: slog.Default(), Clock: time.Now,
 	}
 }
@@ -77,6 +80,10 @@ func (s Settings) check() error {
 	refuse(s.Lease < time.Second || s.Lease > time.Hour, "LEASE", "must be from 1s to 1h")
 	refuse(s.StreamHeartbeat < 10*time.Millisecond, "STREAM_HEARTBEAT", "must be at least 10ms")
 	refuse(s.MaxStreams < 1, "MAX_STREAMS", "must be at least 1")
+	errs = append(errs,
+		Wrong("KEEP_NOTIFICATIONS", s.Keep.Notifications.Check(retention.Month)), Wrong("KEEP_FAILURES", s.Keep.Failures.Check(retention.Month)),
+		Wrong("KEEP_INBOX", s.Keep.Inbox.Check(retention.Day)), Wrong("KEEP_AUDIT", s.Keep.Audit.Check(retention.Day)),
+	)
 	_, unknownZone := input.Zone("", s.Timezone)
 	return errors.Join(append(errs, Wrong("TIMEZONE", unknownZone), Wrong("PHONE_REGION", directory.CheckRegion(s.PhoneRegion)))...)
 }

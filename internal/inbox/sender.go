@@ -1,6 +1,9 @@
 package inbox
 
-import "github.com/notifyhub/notifyhub/internal/store"
+import (
+	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/store"
+)
 
 // Withdraw takes back the owners' items of one task, whose ids lie from first
 // to last. There must be at least one owner.
@@ -32,7 +35,11 @@ func itemsOfTask(task store.ID, owners []string, first, last store.ID) condition
 // if it is new. The item keeps its state and labels.
 func (in *Inbox) Rewrite(tx *store.Tx, owner Owner, item, content store.ID) error {
 	in.cache.Changes(tx, 0, string(owner))
-	return tx.Later(updateItems(tx)+"content_id = ? WHERE owner = ? AND "+string(anyState)+" AND id = ?", content, string(owner), item)
+	return fault.First(
+		tx.Later(updateItems(tx)+"content_id = ? WHERE owner = ? AND "+string(anyState)+" AND id = ?", content, string(owner), item),
+		// The content may be of a task that has no target for this item.
+		tx.Insert(newHolds().Add(content, item)),
+	)
 }
 
 // ItemsOfOwner is a condition for every item i that an owner has ever had.

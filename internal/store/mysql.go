@@ -200,6 +200,9 @@ func (mysqlDialect) locking(skipLocked bool) string {
 
 func (mysqlDialect) using(index string) string { return " FORCE INDEX (" + index + ")" }
 
+// deleteFrom is the form for several tables, since only that one takes an index hint.
+func (mysqlDialect) deleteFrom(table string) string { return "DELETE " + table + " FROM " + table }
+
 func (mysqlDialect) joinInOrder() string { return "STRAIGHT_JOIN" }
 
 func (mysqlDialect) union(selects []string) string {

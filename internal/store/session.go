@@ -129,3 +129,7 @@ func (s *Session) Using(index string) string { return s.db.dialect.using(index) 
 
 // JoinInOrder is a JOIN that keeps the table before it in the outer loop.
 func (s *Session) JoinInOrder() string { return s.db.dialect.joinInOrder() }
+
+// DeleteFrom starts a DELETE that Using may follow. On MySQL, one that scans a small
+// table instead waits for the locks on rows that it does not want.
+func (s *Session) DeleteFrom(table string) string { return s.db.dialect.deleteFrom(table) }

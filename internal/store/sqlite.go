@@ -134,3 +134,5 @@ func (sqliteDialect) joinInOrder() string { return "CROSS JOIN" }
 func (sqliteDialect) union(selects []string) string {
 	return "SELECT * FROM (" + strings.Join(selects, ") UNION ALL SELECT * FROM (") + ")"
 }
+
+func (sqliteDialect) deleteFrom(table string) string { return "DELETE FROM " + table }

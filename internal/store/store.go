@@ -61,6 +61,7 @@ type dialect interface {
 	union(selects []string) string
 	using(index string) string
 	joinInOrder() string
+	deleteFrom(table string) string
 }
 
 type errorClass int
