@@ -68,7 +68,7 @@ linters:
             - pkg: github.com/notifyhub/notifyhub/internal/api
             - pkg: github.com/notifyhub/notifyhub/internal/alert
         inbox:
-          files: ["**/internal/{inbox,provider,file,audit}/*.go"]
+          files: ["**/internal/{inbox,provider,file,audit}/*.go", "**/internal/template/**"]
           deny:
             - pkg: github.com/notifyhub/notifyhub/internal/app
             - pkg: github.com/notifyhub/notifyhub/internal/api

@@ -13,6 +13,7 @@ const (
 	maxDefinition  = 512 << 10
 	maxDescription = 500 // characters
 	maxLocales     = 50
+	maxJSONTexts   = 200 // strings with Liquid, in one params, payload or custom
 )
 
 // Definition is a template as its author writes it.

@@ -63,6 +63,9 @@ func compileJSON(path, source string) (*field, error) {
 			continue
 		}
 		if value := token.String(); strings.Contains(value, "{{") || strings.Contains(value, "{%") {
+			if len(f.texts) == maxJSONTexts {
+				return nil, fault.Field(path, "too_many", "has Liquid in more than %d strings", maxJSONTexts)
+			}
 			t, err := compileText(path+pathOf(dec), value)
 			if err != nil {
 				return nil, err

@@ -19,8 +19,10 @@ const (
 // MaxCost is about the most that one rendering costs. One that failed may have cost as much.
 const MaxCost = liquid.MaxWork / 1000
 
-// maxRemembered is the bytes of personal results that a Bound keeps.
-const maxRemembered = 4 << 20
+const (
+	maxSampleCost = 4 * MaxCost // of all the locales of one channel
+	maxRemembered = 4 << 20     // bytes of personal results that a Bound keeps
+)
 
 // Rendered is what one recipient gets on one channel. It is shared, and read-only.
 type Rendered struct {
@@ -94,14 +96,17 @@ func (b *Bound) Render(c channel.Name, who *Recipient) (*Rendered, error) {
 // Sample returns what a stand-in recipient gets on c in the default locale. It fails
 // for what would fail in some locale whoever the recipient is.
 func (b *Bound) Sample(c channel.Name) (*Rendered, error) {
-	sample, err := b.render(b.template.variants[0], c, nil)
-	for _, v := range b.template.variants[1:] {
-		if err == nil {
-			_, err = b.render(v, c, nil)
+	var sample *Rendered
+	cost := 0
+	for _, v := range b.template.variants {
+		r, err := b.render(v, c, nil)
+		if err != nil {
+			return nil, err
 		}
-	}
-	if err != nil {
-		return nil, err
+		// Past this, a locale's faults are left for its readers' targets to show.
+		if sample, cost = cmp.Or(sample, r), cost+r.Cost; cost > maxSampleCost {
+			break
+		}
 	}
 	return sample, nil
 }

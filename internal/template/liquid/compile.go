@@ -22,8 +22,12 @@ var grammar = func() *render.Config {
 	return &config
 }()
 
-// libraryFrame is what the library puts around a message.
-var libraryFrame = regexp.MustCompile(`(?s)^Liquid error[^:]*: | in \{%.*$`)
+var (
+	// libraryFrame is what the library puts around a message.
+	libraryFrame = regexp.MustCompile(`(?s)^Liquid error[^:]*: | in \{%.*$`)
+	// strayEnd is a message in which it leaves out the name of the block.
+	strayEnd = regexp.MustCompile(`^end(\w+) not inside `)
+)
 
 type compiler struct {
 	slots    map[string]int
@@ -51,7 +55,8 @@ func Compile(source string) (*Program, *Error) {
 	}
 	root, err := grammar.Parse(source, parser.SourceLoc{LineNo: 1})
 	if err != nil {
-		return nil, &Error{Line: err.LineNumber(), Message: libraryFrame.ReplaceAllString(err.Error(), "")}
+		message := strayEnd.ReplaceAllString(libraryFrame.ReplaceAllString(err.Error(), ""), "${0}${1}")
+		return nil, &Error{Line: err.LineNumber(), Message: message}
 	}
 	body := c.nodes(root.(*parser.ASTSeq).Children)
 	if c.err != nil {

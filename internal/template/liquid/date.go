@@ -53,7 +53,7 @@ func date(r *Renderer, v any, args []any) any {
 		r.fail("the format of a date is not valid")
 	}
 	if r.allocate(len(s)); guessed {
-		return unknown{s}
+		return unknown{text{s: s}}
 	}
 	return text{s: s}
 }

@@ -1,6 +1,7 @@
 package liquid
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
@@ -41,7 +42,7 @@ func (v *variable) evaluate(r *Renderer) any {
 	case v.name != recipientName:
 		value, at = r.Data.get(v.name), r.Data.at
 	case r.Recipient == nil:
-		r.personal, value = true, unknown{"[" + recipientName + "]"}
+		r.personal, value = true, placeholder(recipientName)
 	default:
 		r.personal, value = true, r.Recipient.Fields()
 	}
@@ -56,7 +57,7 @@ func (v *variable) evaluate(r *Renderer) any {
 		}
 		switch parent := value.(type) {
 		case unknown:
-			value = unknown{"[" + k.name[:r.offset(k.name, 20)] + "]"}
+			value = placeholder(cmp.Or(k.name[:r.offset(k.name, 20)], "…"))
 			continue
 		case *Object:
 			at, since = parent.at, since[:0]
@@ -132,7 +133,7 @@ func (p *pipeline) evaluate(r *Renderer) any {
 
 func (c *call) on(r *Renderer, v any) any {
 	if c.fallback {
-		if r.is(v, "empty") || (v == false && !c.keepsFalse) { //nolint:staticcheck // v need not be a bool.
+		if r.is(v, "empty") || (v == false && !c.keepsFalse) {
 			return c.args[0].evaluate(r)
 		}
 		return v
@@ -141,13 +142,32 @@ func (c *call) on(r *Renderer, v any) any {
 	for _, arg := range c.args {
 		all = append(all, arg.evaluate(r))
 	}
-	if v := absent(all...); v != nil {
-		return v
+	switch lacking := absent(all...).(type) {
+	case missing:
+		return lacking
+	case unknown:
+		return lacking.resembling(c.guess(r, all))
 	}
 	if v = c.apply(r, v, all[1:]); v == nil {
 		return missing{&place{name: c.source}}
 	}
 	return v
+}
+
+// guess applies the filter to what a stand-in shows, and returns nil if that fails.
+func (c *call) guess(r *Renderer, all []any) any {
+	if r.err != nil {
+		return nil
+	}
+	for i, v := range all {
+		if u, ok := v.(unknown); ok {
+			all[i] = u.shown
+		}
+	}
+	if v := c.apply(r, all[0], all[1:]); !r.forgive() {
+		return v
+	}
+	return nil
 }
 
 type comparison struct {
@@ -162,7 +182,7 @@ func (c comparison) evaluate(r *Renderer) any {
 		return false
 	}
 	if isUnknown(a) || isUnknown(b) {
-		return unknown{"true"}
+		return placeholder("…")
 	}
 	switch c.operator {
 	case "==":

@@ -187,7 +187,7 @@ func (m *markdown) prose(from, to int) {
 			m.out.WriteByte(c)
 		case c == '<':
 			m.out.WriteString("&lt;")
-		case m.html:
+		case m.html, c == '`': // a backtick ends a code span even after a backslash
 			m.out.WriteString("&#" + strconv.Itoa(int(c)) + ";")
 		default:
 			m.out.WriteByte('\\')
@@ -204,7 +204,7 @@ func (m *markdown) acts(i int) bool {
 	case '\\', '`', '[', ']', '|':
 		return true
 	case '*':
-		return m.stars || m.fresh
+		return m.stars || (m.fresh && !isDigit(before))
 	case '~':
 		return m.tildes
 	case '_':
@@ -215,7 +215,7 @@ func (m *markdown) acts(i int) bool {
 		return !among(after, blanks)
 	case '&':
 		name, _, ended := strings.Cut(m.s[i+1:min(i+34, len(m.s))], ";")
-		return ended && !strings.ContainsAny(name, " &")
+		return m.html || (ended && !strings.ContainsAny(name, " &")) // HTML needs no semicolon
 	case '!':
 		return after == '['
 	case '(':

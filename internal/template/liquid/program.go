@@ -77,9 +77,9 @@ type Renderer struct {
 // Render runs a program, and escapes the values in its output for a destination.
 func (r *Renderer) Render(p *Program, to Destination) (result Result) {
 	defer func() {
-		// The library reports some bad arguments by panicking.
+		// No template may take the node, or its neighbours' transaction, down.
 		if recover() != nil {
-			result = Result{Personal: r.personal, Err: &Error{Line: r.line, Message: "a filter cannot work with its input"}}
+			result = Result{Personal: r.personal, Err: &Error{Line: r.line, Message: "cannot be rendered, through a fault of the server"}}
 		}
 	}()
 	r.to, r.line, r.personal, r.err = to, 1, false, nil

@@ -67,11 +67,15 @@ type capture struct {
 
 func (n capture) run(r *Renderer) flow {
 	start, parts, marked, guesses := len(r.out.s), r.out.parts, r.out.marked, r.guesses
+	r.out.marked = false
 	f := r.run(n.body)
 	if r.spend(filterWork) && r.allocate(2*(len(r.out.s)-start)) {
 		t := text{string(r.out.s[start:]), string(r.out.origins[start:])}
+		if r.to == URL && r.out.parts == parts+1 && !r.out.marked {
+			t.origins = "" // one value, which may yet be the whole url
+		}
 		if r.vars[n.slot] = t; r.guesses > guesses {
-			r.vars[n.slot] = unknown{t.s}
+			r.vars[n.slot] = unknown{t}
 		}
 	}
 	r.out.cut(start)
@@ -171,16 +175,7 @@ func (r *Renderer) forgive() bool {
 func (r *Renderer) forget(slots []int) {
 	r.spend(stepWork * len(slots))
 	for _, slot := range slots {
-		shown := "[…]"
-		switch v := r.vars[slot].(type) {
-		case text:
-			shown = v.s
-		case number:
-			shown = string(v)
-		case unknown:
-			shown = v.shown
-		}
-		r.vars[slot] = unknown{shown}
+		r.vars[slot] = placeholder("…").resembling(r.vars[slot])
 	}
 }
 

@@ -39,14 +39,20 @@ func standard(name string, optional, work int) filter {
 		if !r.spend(callWork+work*size) || !r.allocate(8*size) {
 			return text{}
 		}
-		result, err := values.Call(f, all)
-		s, _ := result.(string)
-		if err != nil || !utf8.ValidString(s) {
+		s, ok := callLibrary(f, all).(string)
+		if !ok || !utf8.ValidString(s) {
 			r.fail("%s cannot work with its input", name)
 		}
 		r.fits(len(s))
 		return t.rewritten(s)
 	}}
+}
+
+// callLibrary returns nil for a failure. The library reports some by panicking.
+func callLibrary(f reflect.Value, args []any) any {
+	defer func() { _ = recover() }()
+	result, _ := values.Call(f, args)
+	return result
 }
 
 // byRuns keeps the author's markup apart from the values, for a filter that treats

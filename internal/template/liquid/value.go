@@ -15,7 +15,7 @@ type (
 	// assignments, and is an error only where something has to be made of it.
 	missing struct{ at *place }
 	// unknown is whatever depends on a stand-in recipient. It prints as shown.
-	unknown struct{ shown string }
+	unknown struct{ shown text }
 	// nothing is one of the words nil, empty and blank.
 	nothing string
 	// span is a range of integers. It is never made a list for a loop.
@@ -26,6 +26,22 @@ type (
 		parent        any
 	}
 )
+
+func placeholder(name string) unknown { return unknown{text{s: "[" + name + "]"}} }
+
+// resembling returns an unknown that prints like v, or else like u.
+func (u unknown) resembling(v any) unknown {
+	switch v := v.(type) {
+	case text:
+		return unknown{v}
+	case number:
+		return unknown{text{s: string(v)}}
+	case unknown:
+		return v
+	default:
+		return u
+	}
+}
 
 // place is where a value lies, or would lie.
 type place struct {
@@ -61,9 +77,8 @@ func (r *Renderer) member(v any, k key) any {
 		if k.indexed {
 			k.name = strconv.Itoa(k.index)
 		}
-		if found := r.opened(v).get(k.name); found != nil {
-			return found
-		}
+		// It has no size here, or a missing member of that name would print a number.
+		return r.opened(v).get(k.name)
 	case *turn:
 		return v.member(k.name)
 	case []any:
@@ -262,7 +277,7 @@ func (r *Renderer) text(v any) text {
 		return text{s: strconv.FormatBool(v)}
 	case unknown:
 		r.guesses++
-		return text{s: v.shown}
+		return v.shown
 	case missing:
 		r.need(v)
 	case []any, span:
