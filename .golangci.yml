@@ -67,6 +67,7 @@ linters:
             - pkg: github.com/notifyhub/notifyhub/internal/app
             - pkg: github.com/notifyhub/notifyhub/internal/api
             - pkg: github.com/notifyhub/notifyhub/internal/alert
+            - pkg: github.com/notifyhub/notifyhub/internal/scheduler
         inbox:
           files: ["**/internal/{inbox,provider,file,audit}/*.go", "**/internal/template/**"]
           deny:

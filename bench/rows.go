@@ -47,6 +47,9 @@ func rows() []row {
 		{name: "delivery by one call each, webhook", measure: deliver(webhook), goal: goal{figure: figure{rate: 12_000}}},
 		{name: "high send behind 1,000,000 bulk", measure: overtake, goal: goal{figure: figure{p99: 100 * ms}}},
 		{name: "send to live stream", measure: live, peer: gotifyLive, goal: goal{figure: figure{p50: ms, p99: 10 * ms}}},
+		{name: "scheduler, a lone reminder", measure: loneReminder, goal: goal{figure: figure{p99: 250 * ms}}},
+		{name: "scheduler, 100,000 reminders due together", measure: dueTogether(remindAt), goal: goal{figure: figure{rate: 10_000}}},
+		{name: "scheduler, 100,000 sends with one send_at", measure: dueTogether(sendAt), goal: goal{figure: figure{rate: 10_000}}},
 		{name: "5,000 idle streams", measure: idleStreams, goal: goal{figure: figure{memory: 150}}},
 	}
 }

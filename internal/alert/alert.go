@@ -13,6 +13,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/provider"
+	"github.com/notifyhub/notifyhub/internal/scheduler"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 )
@@ -39,7 +40,7 @@ func Severities() []Severity { return []Severity{Warning, Critical} }
 // Alert is one spell of one condition.
 type Alert struct {
 	ID         store.ID   `json:"id" doc:"The business_key of the notifications that carry it"`
-	Kind       string     `json:"kind" enum:"provider_paused,failure_rate,backlog,stuck"`
+	Kind       string     `json:"kind" enum:"provider_paused,failure_rate,backlog,stuck,schedule_failed"`
 	Subject    string     `json:"subject" doc:"The provider, the channel, or the kind of work"`
 	Severity   Severity   `json:"severity"`
 	Summary    string     `json:"summary" doc:"As it was when it was raised, in Chinese and English"`
@@ -55,12 +56,13 @@ type Alerts struct {
 	db        *store.DB
 	tasks     *task.Engine
 	providers *provider.Pool
+	schedules *scheduler.Scheduler
 	log       *slog.Logger
 }
 
 // New returns the alert service.
-func New(db *store.DB, tasks *task.Engine, providers *provider.Pool, log *slog.Logger) *Alerts {
-	return &Alerts{db: db, tasks: tasks, providers: providers, log: log}
+func New(db *store.DB, tasks *task.Engine, providers *provider.Pool, schedules *scheduler.Scheduler, log *slog.Logger) *Alerts {
+	return &Alerts{db: db, tasks: tasks, providers: providers, schedules: schedules, log: log}
 }
 
 // Run watches until ctx ends.

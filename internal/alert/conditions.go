@@ -21,10 +21,12 @@ const (
 	failureRate = "failure_rate"
 	backlog     = "backlog"
 	stuck       = "stuck"
+	runFailed   = "schedule_failed"
 )
 
 var titles = map[string]string{
 	paused: "服务商已暂停 Provider paused", failureRate: "失败率过高 Many failures", backlog: "消息积压 Backlog", stuck: "任务停滞 Stuck work",
+	runFailed: "定时发送失败 Schedule failed",
 }
 
 // sightings is the conditions that hold now, by key.
@@ -42,7 +44,7 @@ func (a *Alerts) conditions(ctx context.Context, settings Settings) (sightings, 
 	backlogs, err := a.tasks.Backlogs(ctx)
 	a.pauses(backlogs, seen)
 	seen.backlogs(backlogs, settings)
-	return seen, fault.First(err, a.failures(ctx, settings, seen), a.stuckWork(ctx, settings, seen))
+	return seen, fault.First(err, a.failures(ctx, settings, seen), a.stuckWork(ctx, settings, seen), a.runs(ctx, settings, seen))
 }
 
 func (a *Alerts) pauses(backlogs []task.Backlog, seen sightings) {
@@ -90,9 +92,22 @@ func (s sightings) backlogs(backlogs []task.Backlog, settings Settings) {
 func (a *Alerts) stuckWork(ctx context.Context, settings Settings, seen sightings) error {
 	work, err := a.tasks.Stuck(ctx, time.Duration(settings.StuckAfter))
 	for kind, n := range map[string]int{"scheduled": work.Scheduled, "processing": work.Processing, "job": work.Jobs} {
-		if n > 0 {
-			seen.add(stuck, kind, Critical, "有 %[2]d 项 %[1]s 工作停滞，请查看节点日志。\n%[2]d pieces of %[1]s work are stuck; look in the nodes' logs.", kind, n)
-		}
+		seen.stuck(kind, n)
+	}
+	return err
+}
+
+func (s sightings) stuck(kind string, n int) {
+	if n > 0 {
+		s.add(stuck, kind, Critical, "有 %[2]d 项 %[1]s 工作停滞，请查看节点日志。\n%[2]d pieces of %[1]s work are stuck; look in the nodes' logs.", kind, n)
+	}
+}
+
+func (a *Alerts) runs(ctx context.Context, settings Settings, seen sightings) error {
+	trouble, err := a.schedules.Trouble(ctx, time.Duration(settings.StuckAfter))
+	if seen.stuck("schedule", trouble.Overdue); trouble.Failing > 0 {
+		seen.add(runFailed, "runs", Warning, "最近 1 小时内至少有 %[1]d 个定时任务或提醒发送失败，可用 failing=true 列出。\n"+
+			"At least %[1]d schedules or reminders have failed in the last hour; list them with failing=true.", trouble.Failing)
 	}
 	return err
 }

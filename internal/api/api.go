@@ -26,6 +26,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/rule"
+	"github.com/notifyhub/notifyhub/internal/scheduler"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 	"github.com/notifyhub/notifyhub/internal/template"
@@ -45,6 +46,7 @@ type Config struct {
 	Files     *file.Files
 	Templates *template.Templates
 	Alerts    *alert.Alerts
+	Scheduler *scheduler.Scheduler
 	Metrics   *prometheus.Registry
 	Log       *slog.Logger
 
@@ -109,6 +111,7 @@ func New(c Config) *API {
 	a.templateRoutes()
 	a.failureRoutes()
 	a.replayRoutes()
+	a.scheduleRoutes()
 	a.watchRoutes()
 	return a
 }

@@ -72,6 +72,8 @@ func schemaName(t reflect.Type, hint string) string {
 		return "Rules"
 	case "template.View", "template.Summary", "template.Variant", "template.Override", "template.Rollback", "template.Preview":
 		return "Template" + name
+	case "scheduler.Run", "scheduler.Preview":
+		return "Schedule" + name
 	case "audit.Entry", "audit.Note":
 		return "Audit" + name
 	}
