@@ -268,3 +268,27 @@ func TestWorkingRowsGoAndRecentOnesStay(t *testing.T) {
 		assert.Equal(t, []string{"alert_settings.put"}, h.OK("GET /v1/audit", nil).List("items").Texts("action"))
 	}, defaultRetention, func(s *app.Settings) { s.Keep.Audit = retention.Month })
 }
+
+func TestDigestsAndRenderedTextsOutliveTheirTasks(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		d := h.tables()
+		h.OK("PUT /v1/templates/hello", object{"title": "for {{ recipient.id }}"})
+		h.Send("", "", "to", recipients("a", "b"), "template", "hello")
+		var event string
+		for _, title := range []string{"one", "two", "three"} {
+			event = h.Send("a", title, "digest", object{"key": "k", "window": "10m"})
+		}
+		h.clock.Add(10 * time.Minute)
+		h.Await(event, "succeeded")
+		h.OK("POST /v1/notifications/"+event+"/recall", nil)
+		before := titles(h.signedIn("a"), "")
+		require.Len(t, before, 2)
+		require.Contains(t, before[0], "+1", "the recall has rewritten the digest")
+
+		h.clock.Add(91 * wholeDay)
+		d.onlyKeeps()
+		assert.Equal(t, before, titles(h.signedIn("a"), ""))
+		assert.Equal(t, []string{"for b"}, titles(h.signedIn("b"), ""))
+		assert.Equal(t, 3, d.count("inbox_content"))
+	}, defaultRetention)
+}

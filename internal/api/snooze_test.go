@@ -65,7 +65,7 @@ func TestOnlyWhatIsStillSnoozedWakes(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		user, db := h.user("u"), h.store.SQL(t)
 		snoozed := func(title string) (notification, item string) {
-			notification = h.Send("u", title)
+			notification = h.Send("u", title, "business_key", title)
 			item = newest(user)
 			snooze(user, item, "5m")
 			return notification, item
@@ -83,8 +83,13 @@ func TestOnlyWhatIsStillSnoozedWakes(t *testing.T) {
 		recalled, _ := snoozed("recalled")
 		assert.Equal(t, 3, testbed.Number(t, db, "SELECT COUNT(*) FROM inbox_wake"), "one for each snoozed item")
 		h.OK("POST /v1/notifications/"+recalled+"/recall", nil)
+		_, item = snoozed("resolved")
+		h.OK("POST /v1/notifications/resolve", object{"business_key": "resolved"})
+		handled := user.OK("GET "+item, nil)
+		assert.NotEmpty(t, handled.Text("handled_at"))
+		assert.Equal(t, []any{handled.At("handled_at"), nil, nil}, []any{handled.At("read_at"), handled.At("read_by"), handled.At("snoozed_until")})
 		assert.Equal(t, 0, user.OK("POST /v1/inbox/read-all", nil).Number("changed"))
-		assert.Equal(t, 1, user.OK("POST /v1/inbox/delete-all", nil).Number("changed"), "the one that was read")
+		assert.Equal(t, 2, user.OK("POST /v1/inbox/delete-all", nil).Number("changed"), "the read and the resolved")
 
 		h.clock.Add(5 * time.Minute)
 		testbed.Until(t, "they are due", func() bool { return testbed.Number(t, db, "SELECT COUNT(*) FROM inbox_wake") == 1 })

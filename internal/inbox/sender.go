@@ -17,10 +17,10 @@ func (in *Inbox) Withdraw(tx *store.Tx, task store.ID, owners []string, first, l
 // Handle marks the same items as needing nobody any more. They become read
 // without gaining a reader, and are no longer pinned or snoozed.
 func (in *Inbox) Handle(tx *store.Tx, task store.ID, owners []string, first, last store.ID) error {
-	where := itemsOfTask(task, owners, first, last).and("handled_at = 0")
+	where, now := itemsOfTask(task, owners, first, last).and("handled_at = 0"), tx.Now()
 	in.cache.Changes(tx, 0, owners...)
 	const set = "handled_at = ?, read_at = CASE read_at WHEN 0 THEN ? ELSE read_at END, " + endSnooze + ", state = CASE state WHEN 2 THEN 2 ELSE 1 END"
-	_, err := tx.Exec(updateItems(tx)+set+" WHERE "+where.sql, append([]any{tx.Now(), tx.Now()}, where.args...)...)
+	_, err := tx.Exec(updateItems(tx)+set+" WHERE "+where.sql, append([]any{now, now}, where.args...)...)
 	return err
 }
 
