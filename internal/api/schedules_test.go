@@ -366,3 +366,23 @@ func TestSensitiveScheduleIsSealed(t *testing.T) {
 		assert.Equal(t, []string{code}, titles(h.With(h.OK("POST /v1/inbox-tokens", object{"recipient": "1"}).Text("token")), ""))
 	})
 }
+
+func TestEachRunUsesTheTemplateOfItsTime(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		const path = "/v1/schedules/stock"
+		using := func(data object) object {
+			return schedule("@hourly", "notification", object{"to": recipients("1"), "template": "stock", "data": data})
+		}
+		h.travel("2031-01-06 00:30")
+		h.OK("PUT /v1/templates/stock", object{"title": "old {{ part }}"})
+		assert.Equal(t, "notification.data.part", h.Refused(422, "missing_variable", "PUT "+path, using(nil)).Text("field"))
+		h.OK("PUT "+path, using(object{"part": "rim"}))
+		h.OK("PUT /v1/templates/stock", object{"title": "new {{ part }}"})
+		h.travel("2031-01-06 01:00")
+		assert.Equal(t, 1, h.tasksOnceIdle())
+		h.OK("DELETE /v1/templates/stock", nil)
+		h.travel("2031-01-06 02:00")
+		assert.Equal(t, []string{"2031-01-06 01:00 fired", "2031-01-06 02:00 failed no_template"}, history(h.Actor, path, 2))
+		assert.Equal(t, []string{"new rim"}, titles(h.With(h.OK("POST /v1/inbox-tokens", object{"recipient": "1"}).Text("token")), ""))
+	})
+}
