@@ -83,7 +83,7 @@ func TestAudiencesArriveOnceThroughACrashBetweenAnyTwoSteps(t *testing.T) {
 				require.True(t, stopped || steps > 3, "it has too few steps to show anything")
 				sends = append(sends, s)
 				// A job that cannot even be claimed would hold up those behind it.
-				_, err := db.ExecContext(t.Context(), "UPDATE job SET run_at = run_at + 3600000, failures = failures + 1 WHERE subject = "+s.id)
+				_, err := db.ExecContext(t.Context(), "UPDATE job SET run_at = run_at + 3600000, failures = failures + 1 WHERE subject = ?", s.id)
 				require.NoError(t, err)
 			}
 		}

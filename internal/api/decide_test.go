@@ -305,3 +305,40 @@ func TestResolveHandlesItemsAndCancelsTheRest(t *testing.T) {
 		assert.Equal(t, 3, h.user("b").Unread())
 	})
 }
+
+func TestHeldTargetIsWrittenOnceAndKeepsItsDay(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		push := testbed.Provide(h.Actor, "push", jpushsim.Start())
+		devices := func(last string) object {
+			return object{"addresses": []object{{"provider": "push", "value": "listed"}, {"provider": "push", "value": last}}}
+		}
+		h.OK("PUT /v1/recipients/1", devices(push.Stranger()))
+		h.OK("POST /v1/suppressions", object{"items": []object{{"channel": "jpush", "address": "listed"}}})
+		h.OK("PUT /v1/rules", quietHours("22:00", "08:00"))
+		h.jumpTo("22:00:00")
+		id := h.Send("1", "t", "channels", channels("jpush"))
+		h.jumpTo("08:00:00")
+		h.results(id, "jpush 1 skipped suppressed", "jpush 1 failed 1011")
+
+		h.jumpTo("23:00:00")
+		h.OK("PUT /v1/rules", object{})
+		h.OK("PUT /v1/recipients/1", devices("alive"))
+		assert.Equal(t, 1, h.replay(object{"notification": id}).Number("replayed"))
+		h.results(id, "jpush 1 skipped suppressed", "jpush 1 succeeded")
+	}, func(s *app.Settings) { s.Timezone = "UTC" })
+}
+
+func TestRulesDoNotReorder(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		hook := testbed.Provide(h.Actor, "hook", webhooksim.Start())
+		h.OK("PUT /v1/rules", object{"caps": []object{{"channel": "webhook", "topic": "created", "limit": 100, "per": "1h"}}})
+		var items []object
+		for _, topic := range []string{"created", "closed"} {
+			items = append(items, object{"to": recipients("1"), "title": topic, "topic": topic, "channels": channels("webhook"), "ordering_key": "PO-7"})
+		}
+		for _, id := range h.OK("POST /v1/notifications/batch", object{"items": items}).List("items").Texts("id") {
+			h.Await(id, "succeeded")
+		}
+		assert.Equal(t, []string{"created", "closed"}, texts(hook))
+	})
+}

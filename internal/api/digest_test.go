@@ -13,6 +13,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/app"
 	"github.com/notifyhub/notifyhub/internal/simulator/aliyunsim"
+	"github.com/notifyhub/notifyhub/internal/simulator/jpushsim"
 	"github.com/notifyhub/notifyhub/internal/simulator/webhooksim"
 	"github.com/notifyhub/notifyhub/internal/simulator/wecomsim"
 	"github.com/notifyhub/notifyhub/internal/testbed"
@@ -163,7 +164,8 @@ func TestWithdrawnEventsLeaveTheirDigest(t *testing.T) {
 		user := h.user("1")
 		h.warm()
 
-		assert.Equal(t, 2, h.OK("POST /v1/notifications/"+ids[0]+"/recall", nil).Number("gone"))
+		recall := h.OK("POST /v1/notifications/"+ids[0]+"/recall", nil)
+		assert.Equal(t, []int{1, 1}, []int{recall.Number("gone"), recall.Number("stopped")})
 		assert.Equal(t, []string{"PO-2 (+1)"}, titles(user, ""))
 		assert.NotContains(t, string(user.Do("GET /v1/inbox", nil).Body), "PO-1")
 		h.OK("POST /v1/notifications/resolve", object{"business_key": "PO-2"})
@@ -176,5 +178,95 @@ func TestWithdrawnEventsLeaveTheirDigest(t *testing.T) {
 		h.OK("POST /v1/notifications/"+ids[2]+"/recall", nil)
 		assert.Empty(t, titles(user, ""))
 		assert.Empty(t, hook.Messages())
+	})
+}
+
+func TestEventsThatRulesTreatDifferentlyAreNotMerged(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		push := testbed.Provide(h.Actor, "push", jpushsim.Start())
+		h.people()
+		h.OK("PUT /v1/topics/security", object{"mandatory": true})
+		h.OK("PUT /v1/rules", testbed.Extend(quietHours("22:00", "08:00"), []any{"caps", []object{{"topic": "promo", "limit": 1, "per": "24h"}}}))
+		h.jumpTo("23:00:00")
+		h.Send("a", "promo", "topic", "promo")
+		var ids []string
+		for _, topic := range []string{"promo", "security", "order", "stock"} {
+			ids = append(ids, h.Send("a", topic, "topic", topic, "digest", digestOf("k")))
+		}
+		brief := h.Send("a", "brief", "digest", digestOf("k", "window", "1s"), "expires_at", h.in(time.Minute))
+		h.Await(brief, "succeeded")
+		pushed := func(priority string) string {
+			return h.Send("a", priority, "channels", channels("jpush"), "priority", priority, "digest", digestOf("k"))
+		}
+		normal, high := pushed("normal"), pushed("high")
+
+		h.clock.Add(10 * time.Minute)
+		assert.ElementsMatch(t, []string{"promo", "security", "k of 2"}, h.digests("a", append(ids[1:], high)...))
+		h.results(ids[0], "inbox a skipped capped")
+		h.results(normal, "jpush a pending digest")
+		assert.Equal(t, []string{"high"}, texts(push))
+	}, func(s *app.Settings) { s.Timezone = "UTC" })
+}
+
+func TestResolvedEventLeavesAWaitingDigest(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		wecom := testbed.Provide(h.Actor, "wecom", wecomsim.StartApp())
+		h.OK("PUT /v1/recipients/1", object{"addresses": []object{{"provider": "wecom", "value": wecom.Address(1)}}})
+		h.OK("POST /v1/providers/wecom/pause", nil)
+		h.awaitPause("wecom", "manual")
+		var ids []string
+		for _, topic := range []string{"gone", "kept", "also"} {
+			ids = append(ids, h.Send("1", topic, "topic", topic, "business_key", "PO-7", "digest", digestOf("k"), "channels", channels("wechat")))
+		}
+		h.clock.Add(10 * time.Minute)
+		h.only(ids[0], func(story testbed.Value) bool { return story.Text("digest") != "" })
+		assert.Equal(t, 1, h.OK("POST /v1/notifications/resolve", object{"business_key": "PO-7", "topic": "gone"}).Number("stopped"))
+		h.OK("POST /v1/providers/wecom/resume", nil)
+		h.results(ids[1], "wechat 1 succeeded")
+		h.results(ids[0], "wechat 1 canceled resolved")
+		assert.Equal(t, []string{"kept (+1)\nkept\n\nalso"}, texts(wecom))
+
+		assert.Nil(t, h.OK("POST /v1/notifications/"+ids[1]+"/recall", nil).At("providers"))
+		assert.Equal(t, 1, h.OK("POST /v1/notifications/"+ids[2]+"/recall", nil).Number("providers.recalled"))
+		assert.Len(t, wecom.Recalled(), 1)
+	})
+}
+
+func TestReplayedEventFindsAWindowAndFollowsLateNews(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		sms := testbed.Provide(h.Actor, "sms", aliyunsim.Start())
+		h.OK("PUT /v1/templates/summary", object{"title": "{{ digest.count }} new", "options": sms.Options("sms", "{{ digest.count }}")})
+		id := h.Send("", "", "to", stations("88"), "channels", channels("inbox", "sms"), "digest", digestOf("k", "template", "summary", "window", "48h"))
+		h.results(id, "inbox skipped no_main_account", "sms skipped no_main_account")
+		h.people()
+		assert.Equal(t, 2, h.replay(object{"notification": id}).Number("replayed"))
+		h.results(id, "inbox pending digest", "sms a pending digest")
+		h.clock.Add(48 * time.Hour)
+		h.results(id, "inbox succeeded", "sms a succeeded")
+		assert.Equal(t, []string{"1 new"}, titles(h.user("b"), ""))
+
+		h.receipt(sms, 0, false)
+		h.results(id, "inbox succeeded", "sms a failed undelivered")
+		h.OK("PUT /v1/recipients/a", object{"station": 88, "role": "main", "phone": sms.Stranger()})
+		assert.Equal(t, 1, h.replay(object{"notification": id, "status": "failed"}).Number("replayed"))
+		h.results(id, "inbox succeeded", "sms a failed isv.MOBILE_NUMBER_ILLEGAL")
+		h.receipt(sms, 0, true)
+		h.results(id, "inbox succeeded", "sms a succeeded")
+	})
+}
+
+// More events than one transaction takes.
+func TestManyDigestsShareTheirResults(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		testbed.Provide(h.Actor, "hook", webhooksim.Start())
+		h.OK("POST /v1/providers/hook/pause", nil)
+		h.awaitPause("hook", "manual")
+		event := object{"to": recipients(testbed.IDs("u", 10)...), "title": "t", "channels": channels("webhook"), "digest": digestOf("k"), "expires_at": h.in(time.Hour)}
+		h.OK("POST /v1/notifications/batch", object{"items": slices.Repeat([]object{event}, 1000)})
+		db := h.store.SQL(t)
+		h.clock.Add(10 * time.Minute)
+		testbed.Until(t, "the windows are closed", func() bool { return testbed.Number(t, db, "SELECT COUNT(*) FROM digest_window") == 0 })
+		h.clock.Add(time.Hour)
+		testbed.Until(t, "all have expired", func() bool { return testbed.Number(t, db, "SELECT SUM(n_failed) FROM notification_task") == 10_010 })
 	})
 }

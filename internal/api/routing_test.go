@@ -17,6 +17,12 @@ import (
 
 var firstThatWorks = object{"mode": "first"}
 
+// receipt reports on the i-th message of the provider named sms.
+func (h *hub) receipt(sms *aliyunsim.Simulator, i int, delivered bool) {
+	h.T.Helper()
+	require.NoError(h.T, sms.PostReceipt(h.T.Context(), h.other.URL+"/v1/receipts/sms?token="+aliyunsim.ReceiptToken, sms.Messages()[i], delivered))
+}
+
 func escalate(waits ...string) object { return object{"mode": "escalate", "wait": waits} }
 
 func TestFirstChannelThatWorksIsTheOnlyOne(t *testing.T) {
@@ -58,8 +64,10 @@ func TestStationFallsBackOnlyIfNoAccountWasReached(t *testing.T) {
 		h.results(send(stations("88")), "jpush a skipped opted_out", "jpush b succeeded")
 		h.OK("PUT /v1/recipients/b", object{"station": 88, "role": "member", "addresses": []object{{"provider": "push", "value": push.Stranger()}}})
 		h.results(send(stations("88")), "sms a succeeded")
-		h.Await(send(object{"stations": []int{88}, "recipients": []string{"a"}}), "succeeded")
-		assert.Equal(t, []string{phone(1), phone(1)}, addresses(sms))
+		// Somebody who is also named alone, or by their number, goes one way only.
+		h.results(send(object{"stations": []int{88}, "recipients": []string{"a"}}), "sms a succeeded", "jpush a skipped duplicate", "jpush b failed 1011")
+		h.results(send(object{"recipients": []string{"c"}, "phones": []string{phone(3)}}), "sms c succeeded")
+		assert.Equal(t, []string{phone(1), phone(1), phone(3)}, addresses(sms))
 	})
 }
 
@@ -88,7 +96,7 @@ func TestFallbackNeedsASureMiss(t *testing.T) {
 		}
 		undelivered := send("undelivered")
 		h.Await(undelivered, "succeeded")
-		require.NoError(t, sms.PostReceipt(t.Context(), h.other.URL+"/v1/receipts/sms?token="+aliyunsim.ReceiptToken, sms.Messages()[0], false))
+		h.receipt(sms, 0, false)
 		h.results(undelivered, "inbox c succeeded")
 
 		h.OK("PUT /v1/rules", object{"repeat_window": "1h"})
@@ -104,6 +112,29 @@ func TestFallbackNeedsASureMiss(t *testing.T) {
 		h.results(send("down"), "inbox c succeeded")
 		assert.Len(t, h.Targets("reason=provider_down"), 1)
 		assert.Equal(t, []string{"down", "undelivered"}, titles(h.user("c"), ""))
+	})
+}
+
+func TestNoFallbackAfterADoubtACancelOrErasure(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		sms, push := testbed.Provide(h.Actor, "sms", aliyunsim.Start()), testbed.Provide(h.Actor, "push", jpushsim.Start(), "retry", once)
+		h.people()
+		send := func(more ...any) string {
+			return h.sms(recipients("a"), "t", sims{"sms": sms}, append([]any{"title", "t", "channels", channels("sms", "jpush"), "routing", firstThatWorks}, more...)...)
+		}
+		canceled := send()
+		h.Await(canceled, "succeeded")
+		assert.Equal(t, "succeeded", h.OK("POST /v1/notifications/"+canceled+"/cancel", nil).Text("status"))
+		erased := send("sensitive", true)
+		h.Await(erased, "succeeded")
+		for i, id := range []string{canceled, erased} {
+			h.receipt(sms, i, false)
+			h.results(id, "sms a failed undelivered")
+		}
+
+		push.Set(simulator.Garbage)
+		h.results(send("channels", channels("jpush", "sms")), "jpush a failed bad_reply")
+		assert.Equal(t, []int{1, 2}, []int{len(push.Messages()), len(sms.Messages())})
 	})
 }
 
@@ -146,7 +177,7 @@ func TestEscalationStopsForThoseWhoHaveRead(t *testing.T) {
 }
 
 func TestEscalationKeepsItsDistancesAfterQuietHours(t *testing.T) {
-	eachHub(t, func(t *testing.T, h *hub) {
+	eachHub(t, func(_ *testing.T, h *hub) {
 		sms := testbed.Provide(h.Actor, "sms", aliyunsim.Start())
 		testbed.Provide(h.Actor, "push", jpushsim.Start())
 		h.people()

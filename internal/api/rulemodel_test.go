@@ -85,7 +85,7 @@ func TestRulesLoseAndRepeatNothingUnderRandomUse(t *testing.T) {
 		group.Wait()
 		db := h.store.SQL(t)
 		testbed.Until(t, "all is settled", func() bool {
-			if testbed.Number(t, db, "SELECT COUNT(*) FROM notification_delivery") == 0 {
+			if testbed.Number(t, db, "SELECT COUNT(*) FROM notification_delivery WHERE lane = 3 OR due_at <= "+fmt.Sprint(h.clock.Now().UnixMilli())) == 0 {
 				h.clock.Add(30 * time.Minute)
 			}
 			return testbed.Number(t, db, "SELECT (SELECT COUNT(*) FROM notification_task WHERE n_pending <> 0) + (SELECT COUNT(*) FROM job)") == 0

@@ -123,7 +123,7 @@ func TestEachRecipientGetsTheirOwnText(t *testing.T) {
 func TestTemplateCannotSendWhatARequestCouldNot(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		sms := testbed.Provide(h.Actor, "sms", aliyunsim.Start())
-		h.OK("PUT /v1/providers/mq", object{"type": "rabbitmq", "settings": object{"url": "amqp://guest:guest@127.0.0.1:1/", "exchange": "x"}})
+		h.OK("PUT /v1/providers/mq", object{"type": "rabbitmq", "settings": object{"url": "amqp://127.0.0.1:1/", "exchange": "x"}})
 		h.OK("PUT /v1/templates/link", object{"title": "{{ title }}", "url": "{{ link }}"})
 		h.OK("PUT /v1/templates/sms", object{"options": sms.Options("sms", "t")})
 		h.OK("PUT /v1/templates/event", object{"title": "t", "options": object{"mq": object{"routing_key": "order.closed"}}})

@@ -113,6 +113,12 @@ func (b *Book) mayBeMuted(c channel.Name, topic string) bool {
 	return slices.Contains(b.contents.Used.Muted, c) && !b.mandatory[topic]
 }
 
+// SetsApart reports whether a topic's messages on c are judged otherwise than those
+// without a topic would be: it is mandatory, or has caps of its own.
+func (b *Book) SetsApart(c channel.Name, topic string) bool {
+	return b.mandatory[topic] || len(b.topicCaps(c, topic)) > 0
+}
+
 // DropsRepeats reports whether any window for identical content is set.
 func (b *Book) DropsRepeats() bool { return b.repeats }
 

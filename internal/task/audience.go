@@ -125,18 +125,14 @@ func (e *Engine) withoutKnownAddresses(t *record, a *Audience, owners []inbox.Ow
 		if err := e.db.Read(context.Background(), people.load); err != nil {
 			return nil, err
 		}
-		t.eachTarget(named, func(c channel.Name, owner inbox.Owner) {
-			via := t.message.Routes[c]
-			for _, d := range people.resolve(nil, c, via, owner) {
-				switch via.Addressing {
-				case channel.ByPhone:
-					known[inbox.Owner(phoneKind+d.address)] = true
-				case channel.ByEmail:
-					known[inbox.Owner(emailKind+d.address)] = true
-				default:
+		for c, via := range t.message.Routes {
+			kind := map[channel.Addressing]string{channel.ByPhone: phoneKind, channel.ByEmail: emailKind}[via.Addressing]
+			for i := 0; kind != "" && i < len(named); i++ {
+				for _, d := range people.resolve(nil, c, via, named[i]) {
+					known[inbox.Owner(kind+d.address)] = true
 				}
 			}
-		})
+		}
 	}
 	return slices.DeleteFunc(owners, func(owner inbox.Owner) bool { return known[owner] }), nil
 }

@@ -95,15 +95,14 @@ func (q *bundles) put(d *delivery) {
 	b.members = append(b.members, d)
 }
 
-var bundleColumns = []string{"id", "task_id", "lane", "provider", "due_at", "holder", "channel", "expires_at", "size", "members"}
+var bundleColumns = []string{"id", "task_id", "lane", "provider", "due_at", "holder", "channel", "expires_at", "yields", "size", "members"}
 
 func (q *bundles) flush(l *ledger) error {
 	if len(q.made)+len(q.changed) == 0 {
 		return nil
 	}
 	// Only a row with an id of its own has to be searched for its targets.
-	rows := store.NewRows("notification_delivery", append(slices.Clip(bundleColumns), "first_id", "last_id", "yields")...).
-		Optional("yields").OrSet("id", bundleColumns[2:]...)
+	rows := store.NewRows("notification_delivery", append(slices.Clip(bundleColumns), "first_id", "last_id")...).OrSet("id", bundleColumns[2:]...)
 	add := func(b *bundle, deliveries []*delivery) {
 		members, first, last := make([]member, len(deliveries)), store.LastID, store.ID(0)
 		for i, d := range deliveries {
@@ -120,7 +119,7 @@ func (q *bundles) flush(l *ledger) error {
 			yields = 1
 		}
 		rows.Add(int64(b.id), int64(b.taskID), int64(b.lane), b.provider, int64(b.due), int64(b.holder), string(b.channel), int64(b.expires),
-			int64(len(members)), l.encode(members), int64(first), int64(last), yields)
+			yields, int64(len(members)), l.encode(members), int64(first), int64(last))
 	}
 	for _, b := range q.made {
 		if b.id = b.members[0].id; len(b.members) > 1 {

@@ -137,6 +137,9 @@ func (l *ledger) attachMessages(deliveries []*delivery) []*delivery {
 		return false
 	})
 	return slices.DeleteFunc(deliveries, func(d *delivery) bool {
+		if l.texts.spent() {
+			return true
+		}
 		var err error
 		if d.message, err = l.texts.message(d.task, d.channel, d.owner); err != nil {
 			l.conclude(d, Failed, l.unrendered(d.task, d.id, d.provider, err))

@@ -33,13 +33,19 @@ func (h *hearing) channel() channel.Name { return h.drafts[0].channel }
 func (h *hearing) owner() inbox.Owner    { return h.drafts[0].owner }
 func (h *hearing) urgent() bool          { return h.task.message.Priority == HighPriority }
 
-// ruled reports whether a task's targets on a channel need a hearing. Most do not.
+// ruled reports whether a task's targets on a channel need a hearing. Most do not. An
+// ordered one has one so that it cannot overtake an earlier one that has.
 func (l *ledger) ruled(t *record, c channel.Name) bool {
 	if l.book == nil && l.err == nil {
 		l.book, l.err = l.e.rules.Read(&l.tx.Session)
 	}
-	return l.err == nil && (l.book.Concerns(c, t.topic) || (c == channel.Inbox && !l.unmuted && l.book.MutesInbox(t.topic)) ||
-		t.message.Digest != nil || t.escalatesTo(c))
+	if l.err != nil {
+		return false
+	}
+	if c == channel.Inbox && (t.message.Personal || (!l.unmuted && l.book.MutesInbox(t.topic))) {
+		return true
+	}
+	return l.book.Concerns(c, t.topic) || t.message.Digest != nil || t.escalatesTo(c) || t.message.OrderingKey != ""
 }
 
 // decide ends every hearing. A digest that is made on the way gets one of its own.
@@ -66,12 +72,12 @@ func (l *ledger) hear(hearings []*hearing) error {
 		return err
 	}
 	hearings = slices.DeleteFunc(hearings, func(h *hearing) bool {
-		return l.skip(h, escalated[chainKey{h.task.id, h.drafts[0].addressee()}]) || l.muted(h, wishes) || l.suppressed(h, wishes)
+		return l.skipIf(h, escalated[chainKey{h.task.id, h.drafts[0].addressee()}]) || l.skipIfMuted(h, wishes) || l.skipIfSuppressed(h, wishes)
 	})
 	if hearings, err = l.makeDigests(hearings); err != nil {
 		return err
 	}
-	hearings = slices.DeleteFunc(hearings, func(h *hearing) bool { return !l.joins(h, wishes) && l.quiet(h, wishes) })
+	hearings = slices.DeleteFunc(hearings, func(h *hearing) bool { return !h.isEvent() && l.holdIfQuiet(h, wishes) })
 
 	remembered, err := lockMemory(l.tx, l.memoryKeys(hearings), l.now)
 	if err != nil {
@@ -79,16 +85,13 @@ func (l *ledger) hear(hearings []*hearing) error {
 	}
 	windows := windowWeights{}
 	for _, h := range hearings {
-		if l.repeated(h, remembered) || l.capped(h, remembered) {
+		if l.holdIfSpent(h) || l.skipIfRepeated(h, remembered) || l.skipIfCapped(h, remembered) {
 			continue
 		}
-		if h.repeatKey != "" {
-			remembered.set(h.repeatKey, l.now.Add(l.book.RepeatWindow(h.channel(), h.task.topic)), int64(h.task.id))
-		}
-		if h.windowKey != "" {
+		if l.remember(h, remembered); h.isEvent() {
 			l.join(h, remembered, wishes, windows)
 		} else {
-			l.end(h, h.drafts...)
+			l.end(h, markSuppressed(h.drafts, wishes)...)
 		}
 	}
 	return fault.First(remembered.flush(l), windows.flush(l))
@@ -118,33 +121,42 @@ func (l *ledger) person(h *hearing, reason string) draft {
 	return d
 }
 
-// skip ends a hearing if there is a reason to, and reports whether there was.
-func (l *ledger) skip(h *hearing, reason string) bool {
+// skipIf ends a hearing if there is a reason to. Like the others of its kind, it reports
+// whether it did.
+func (l *ledger) skipIf(h *hearing, reason string) bool {
 	if reason != "" {
 		l.end(h, l.person(h, reason).ends(Skipped, reason))
 	}
 	return reason != ""
 }
 
-// muted passes a digest, whose events have been judged each by its own topic.
-func (l *ledger) muted(h *hearing, wishes *rule.Wishes) bool {
-	return h.task.message.Events == 0 && wishes.Muted(h.owner().Recipient(), h.channel(), h.task.topic) && l.skip(h, reasonOptedOut)
+// mutedBy reports whether a draft's recipient has opted out of a task. Who gets alerts
+// is for an admin to say.
+func (t *record) mutedBy(wishes *rule.Wishes, d draft) bool {
+	return t.application != Alerts && wishes.Muted(d.owner.Recipient(), d.channel, t.topic)
 }
 
-// suppressed skips the addresses that are on the list. An event that has others left
-// leaves that to its digest.
-func (l *ledger) suppressed(h *hearing, wishes *rule.Wishes) bool {
-	listed := func(d draft) bool { return wishes.Suppressed(d.channel, d.address) }
-	if h.task.message.Digest != nil && h.from.window == 0 && slices.ContainsFunc(h.drafts, func(d draft) bool { return !listed(d) }) {
+func (l *ledger) skipIfMuted(h *hearing, wishes *rule.Wishes) bool {
+	return h.task.mutedBy(wishes, h.drafts[0]) && l.skipIf(h, reasonOptedOut)
+}
+
+// skipIfSuppressed leaves a person who has another address. Their listed ones are
+// written with the rest, since a hearing that is held starts again from the directory.
+func (l *ledger) skipIfSuppressed(h *hearing, wishes *rule.Wishes) bool {
+	if slices.ContainsFunc(h.drafts, func(d draft) bool { return !wishes.Suppressed(d.channel, d.address) }) {
 		return false
 	}
-	h.drafts = slices.DeleteFunc(h.drafts, func(d draft) bool {
-		if listed(d) {
-			l.end(h, d.ends(Skipped, reasonSuppressed))
+	l.end(h, markSuppressed(h.drafts, wishes)...)
+	return true
+}
+
+func markSuppressed(drafts []draft, wishes *rule.Wishes) []draft {
+	for i, d := range drafts {
+		if wishes.Suppressed(d.channel, d.address) {
+			drafts[i] = d.ends(Skipped, reasonSuppressed)
 		}
-		return listed(d)
-	})
-	return len(h.drafts) == 0
+	}
+	return drafts
 }
 
 // quietUntil returns a function that puts a time off until the end of the quiet hours
@@ -158,8 +170,8 @@ func quietUntil(wishes *rule.Wishes, t *record, owner inbox.Owner) func(store.Ti
 	}
 }
 
-// quiet puts a hearing back in the queue until morning, when it is heard afresh.
-func (l *ledger) quiet(h *hearing, wishes *rule.Wishes) bool {
+// holdIfQuiet puts a hearing back in the queue until morning, when it is heard afresh.
+func (l *ledger) holdIfQuiet(h *hearing, wishes *rule.Wishes) bool {
 	t, until := h.task, l.now
 	morning := quietUntil(wishes, t, h.owner())
 	if t.escalatesTo(h.channel()) {
@@ -172,10 +184,20 @@ func (l *ledger) quiet(h *hearing, wishes *rule.Wishes) bool {
 	case until == l.now:
 		return false
 	case t.message.ExpiresAt.Passed(until):
-		return l.skip(h, reasonQuietHours)
+		return l.skipIf(h, reasonQuietHours)
 	}
 	l.enqueue(t, l.person(h, reasonQuietHours), origin{queued: h.from.queued, due: until})
 	return true
+}
+
+// holdIfSpent leaves an item that has yet to be rendered to another transaction, if
+// this one has rendered enough.
+func (l *ledger) holdIfSpent(h *hearing) bool {
+	spent := h.channel() == channel.Inbox && h.task.message.Personal && !h.isEvent() && l.texts.spent()
+	if spent {
+		l.enqueue(h.task, l.person(h, ""), origin{queued: h.from.queued, due: l.now})
+	}
+	return spent
 }
 
 // memoryKeys tells each hearing which rows it is judged by, and returns them all.
@@ -187,7 +209,8 @@ func (l *ledger) memoryKeys(hearings []*hearing) (keys []string) {
 			keys = append(keys, h.repeatKey)
 		}
 		// Caps count the digest, not its events, and people, not group chats.
-		if h.windowKey != "" {
+		if h.isEvent() {
+			h.windowKey = l.windowKey(h)
 			keys = append(keys, h.windowKey)
 		} else if owner != nobody {
 			for _, limit := range l.book.Caps(c, t.topic, h.urgent()) {
@@ -199,20 +222,22 @@ func (l *ledger) memoryKeys(hearings []*hearing) (keys []string) {
 	return keys
 }
 
-func (l *ledger) repeated(h *hearing, m *memory) bool {
+func (l *ledger) skipIfRepeated(h *hearing, m *memory) bool {
 	earlier := m.numbers[h.repeatKey]
-	return len(earlier) > 0 && earlier[0] != int64(h.task.id) && l.skip(h, reasonRepeated)
+	return len(earlier) > 0 && earlier[0] != int64(h.task.id) && l.skipIf(h, reasonRepeated)
 }
 
-// capped skips a hearing that any cap has no room for, and otherwise counts it in all.
-func (l *ledger) capped(h *hearing, m *memory) bool {
-	for _, c := range h.caps {
-		if len(m.recent(c.key, time.Duration(c.Per))) >= c.Limit {
-			return l.skip(h, reasonCapped)
-		}
+func (l *ledger) skipIfCapped(h *hearing, m *memory) bool {
+	full := func(c countedCap) bool { return len(m.recent(c.key, time.Duration(c.Per))) >= c.Limit }
+	return slices.ContainsFunc(h.caps, full) && l.skipIf(h, reasonCapped)
+}
+
+// remember notes a hearing that every rule has let through.
+func (l *ledger) remember(h *hearing, m *memory) {
+	if h.repeatKey != "" {
+		m.set(h.repeatKey, l.now.Add(l.book.RepeatWindow(h.channel(), h.task.topic)), int64(h.task.id))
 	}
 	for _, c := range h.caps {
 		m.set(c.key, l.now.Add(time.Duration(c.Per)), append(m.numbers[c.key], int64(l.now))...)
 	}
-	return false
 }

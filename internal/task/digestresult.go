@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -34,10 +35,53 @@ func loadLive(s *store.Session, tasks []store.ID) (found []*storedTarget, err er
 	return found, err
 }
 
+// share notes that a task's result may have changed, which matters if it is a digest.
+func (l *ledger) share(t *record) {
+	if t.message.Events > 0 {
+		l.digests = append(l.digests, t)
+	}
+}
+
+const shareJob = "share"
+
+// shareNow returns the digests whose events one transaction has room for, and leaves the
+// others to jobs.
+func (l *ledger) shareNow(digests []*record) (ids []store.ID) {
+	seen, room := map[store.ID]bool{}, 4*MaxCommit
+	for _, t := range digests {
+		switch {
+		case seen[t.id]:
+		case room > 0:
+			ids, room = append(ids, t.id), room-t.message.Events
+		default:
+			l.fail(l.e.jobs.Add(l.tx, job.Key{Kind: shareJob, Subject: t.id}, t.urgency(), l.now))
+		}
+		seen[t.id] = true
+	}
+	return distinct(ids)
+}
+
+func (e *Engine) shareStep(tx *store.Tx, id store.ID, _ int64) (next int64, done bool, err error) {
+	t, err := lockRecord(tx, id)
+	if err != nil {
+		return 0, true, ignoreMissing(err)
+	}
+	l := e.newLedger(tx)
+	l.share(t)
+	return 0, true, l.flush()
+}
+
+// ignoreMissing is for a task that retention may have taken.
+func ignoreMissing(err error) error {
+	if fault.Is(err, fault.NotFound) {
+		return nil
+	}
+	return err
+}
+
 // shareResults gives the events of some digests the result that those have now. Of a
 // person's several addresses, the one that got furthest counts.
 func (l *ledger) shareResults(digests []store.ID) error {
-	digests = distinct(digests)
 	targets, err := loadLive(&l.tx.Session, digests)
 	if err != nil || len(targets) == 0 {
 		return err
@@ -53,7 +97,9 @@ func (l *ledger) shareResults(digests []store.ID) error {
 	rows := store.NewRows("notification_target", columns...).OrSet("task_id, id", columns[4:]...)
 	for _, digest := range digests {
 		r := results[digest]
-		if r.state == Pending {
+		if r == nil {
+			continue
+		} else if r.state == Pending {
 			r = &storedTarget{draft: draft{state: Pending, reason: reasonDigest}}
 		}
 		for _, t := range events[digest] {
@@ -71,78 +117,4 @@ func (l *ledger) shareResults(digests []store.ID) error {
 		}
 	}
 	return fault.First(err, l.tx.Insert(rows))
-}
-
-const redigestJob = "redigest"
-
-// redigestStep looks at some of the digests that hold a withdrawn event, from above its
-// target after.
-func (e *Engine) redigestStep(tx *store.Tx, id store.ID, after int64) (next int64, done bool, err error) {
-	const perStep = 16
-	var targets []*storedTarget
-	err = tx.Query(selectTargets+" WHERE task_id = ? AND id > ? AND digest_id <> 0 ORDER BY id LIMIT ?", []any{id, after, perStep}, scanTargets(&targets))
-	for i := 0; err == nil && i < len(targets); i++ {
-		next, err = int64(targets[i].id), e.redigest(tx, targets[i])
-	}
-	return next, len(targets) < perStep, err
-}
-
-// redigest withdraws an event's digest if all its events have been, and otherwise takes
-// those that were recalled out of its text.
-func (e *Engine) redigest(tx *store.Tx, of *storedTarget) error {
-	found, err := loadRecords(&tx.Session, "id = ?"+tx.ForUpdate(), of.digest)
-	if err != nil || len(found) == 0 {
-		return err
-	}
-	all, err := loadEvents(&tx.Session, []store.ID{of.digest}, "")
-	if err != nil {
-		return err
-	}
-	kept := slices.DeleteFunc(slices.Clone(all[of.digest]), func(t *storedTarget) bool { return t.task.recalledAt != 0 })
-	if len(kept) == 0 {
-		return e.withdrawNow(tx, of.digest, recalling)
-	}
-	if len(kept) < len(all[of.digest]) {
-		err = e.rewrite(tx, found[0], kept)
-	}
-	switch {
-	case err != nil:
-		return err
-	case !slices.ContainsFunc(kept, func(t *storedTarget) bool { return t.task.resolvedAt == 0 }):
-		return e.withdrawNow(tx, of.digest, resolving)
-	case !slices.ContainsFunc(kept, func(t *storedTarget) bool { return t.task.canceledAt == 0 && t.task.resolvedAt == 0 }):
-		return e.withdrawNow(tx, of.digest, canceling)
-	}
-	return nil
-}
-
-// rewrite makes a digest say only what some of its events do.
-func (e *Engine) rewrite(tx *store.Tx, digest *record, kept []*storedTarget) error {
-	l, first := e.newLedger(tx), kept[0]
-	for _, t := range kept {
-		l.texts.expect(t.task, t.owner)
-	}
-	var events []event
-	for _, t := range kept {
-		if m, err := l.texts.message(t.task, t.channel, t.owner); err == nil {
-			events = append(events, event{t.task, m})
-		} else if !fault.Is(err, fault.Invalid) {
-			return err
-		}
-	}
-	if len(events) == 0 {
-		return e.withdrawNow(tx, digest.id, recalling)
-	}
-	shorter, err := digestOf(events, first.channel, l.providers)
-	digest.said = shorter.said
-	stored, encoding := e.encodeMessage(digest)
-	err = fault.First(err, encoding, tx.Later("UPDATE notification_message SET content = ? WHERE task_id = ?", stored, digest.id))
-	if err != nil || first.item == 0 {
-		return err
-	}
-	content, err := l.content(digest, first.owner)
-	if fault.Is(err, fault.Invalid) {
-		return e.withdrawNow(tx, digest.id, recalling) // rather than go on showing what was recalled
-	}
-	return fault.First(err, l.flush(), e.inbox.Rewrite(tx, first.owner, first.item, content))
 }

@@ -2,7 +2,6 @@ package task
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"sort"
@@ -37,7 +36,8 @@ func digestOf(events []event, c channel.Name, providers *provider.Set) (*record,
 	first := events[0].task
 	terms := events[len(events)-1].task.message.Digest
 	t := &record{
-		application: first.application, topic: first.topic, template: terms.Template,
+		application: first.application, template: terms.Template,
+		topic:       common(events, func(e event) string { return e.task.topic }),
 		businessKey: common(events, func(e event) string { return e.task.businessKey }),
 		message: message{
 			Channels: []channel.Name{c}, Priority: BulkPriority, Level: inbox.Normal, ExpiresAt: first.message.ExpiresAt,
@@ -169,7 +169,7 @@ func (c *composition) sampleDigest(name channel.Name, own *channel.Message) (*ch
 	if err == nil {
 		own, err = digest.filled(digest.said, name, rendered)
 	}
-	if f, ok := errors.AsType[*fault.Error](err); ok && f.Kind == fault.Invalid {
+	if f := invalid(err); f != nil {
 		err = fault.Field("digest.template", f.Code, "%s", f.Public())
 	}
 	return own, err

@@ -1,11 +1,12 @@
 package task
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
-	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
@@ -19,32 +20,42 @@ type chainKey struct {
 // chain is those of such targets that have not been superseded.
 type chain []*storedTarget
 
-func loadChains(s *store.Session, keys []chainKey) (map[chainKey]chain, error) {
+// link is one of a chain's targets, by its owner.
+type link struct {
+	chainKey
+	owner inbox.Owner
+}
+
+// loadChains returns the chains that some links are in. A station's targets are found
+// through the accounts that it has now.
+func loadChains(s *store.Session, links []link) (map[chainKey]chain, error) {
+	var stations []string
+	for _, l := range links {
+		if id := l.addressee.Station(); id != "" {
+			stations = append(stations, id)
+		}
+	}
+	accounts, err := directory.Accounts(s, distinct(stations))
+	if err != nil {
+		return nil, err
+	}
 	owners := map[store.ID][]string{}
-	for _, key := range keys {
-		owners[key.task] = append(owners[key.task], string(key.addressee))
+	for _, l := range links {
+		owners[l.task] = append(owners[l.task], string(l.addressee), string(l.owner))
+		for _, account := range accounts[l.addressee.Station()] {
+			owners[l.task] = append(owners[l.task], string(inbox.OfRecipient(account.ID)))
+		}
 	}
 	var found []*storedTarget
 	for task, owners := range owners {
-		var stations []string
-		for _, owner := range owners {
-			if id := inbox.Owner(owner).Station(); id != "" {
-				stations = append(stations, id)
-			}
-		}
-		const live = " WHERE task_id = ? AND superseded_by IS NULL AND "
-		err := fault.First(
-			queryIn(s, selectTargets+s.Using("target_owner")+live+"station = '' AND indexed_owner IN ", distinct(owners), "", scanTargets(&found), task),
-			queryIn(s, selectTargets+s.Using(store.PrimaryKey)+live+"station IN ", distinct(stations), "", scanTargets(&found), task),
-		)
-		if err != nil {
+		query := selectTargets + s.Using("target_owner") + " WHERE task_id = ? AND superseded_by IS NULL AND indexed_owner IN "
+		if err := queryIn(s, query, distinct(owners), "", scanTargets(&found), task); err != nil {
 			return nil, err
 		}
 	}
 	chains := map[chainKey]chain{}
 	for _, t := range found {
-		key := chainKey{t.taskID, t.addressee()}
-		chains[key] = append(chains[key], t)
+		chains[t.chain()] = append(chains[t.chain()], t)
 	}
 	return chains, nil
 }
@@ -52,8 +63,8 @@ func loadChains(s *store.Session, keys []chainKey) (map[chainKey]chain, error) {
 // followChains moves on the addressees of tasks that take the first channel that
 // works. Whoever ends a target holds its task's row, so of two transactions that end
 // one person's targets, the later sees what the earlier did.
-func (l *ledger) followChains(keys []chainKey) error {
-	tasks, err := loadTasks(&l.tx.Session, keys, func(k chainKey) store.ID { return k.task }, " ORDER BY id"+l.tx.ForUpdate())
+func (l *ledger) followChains(links []link) error {
+	tasks, err := loadTasks(&l.tx.Session, links, func(k link) store.ID { return k.task }, " ORDER BY id"+l.tx.ForUpdate())
 	if err != nil || len(tasks) == 0 {
 		return err
 	}
@@ -61,17 +72,17 @@ func (l *ledger) followChains(keys []chainKey) error {
 		l.reloaded = map[store.ID]*record{}
 	}
 	maps.Copy(l.reloaded, tasks)
-	chains, err := loadChains(&l.tx.Session, keys)
+	chains, err := loadChains(&l.tx.Session, links)
 	if err != nil {
 		return err
 	}
 	var steps []placement
-	for _, key := range keys {
-		if t, targets := tasks[key.task], chains[key]; targets != nil {
-			delete(chains, key)
+	for _, key := range links {
+		if t, targets := tasks[key.task], chains[key.chainKey]; targets != nil {
+			delete(chains, key.chainKey)
 			last := targets.lastStep(t)
 			l.supersedeEarlier(t, targets, last)
-			if next := t.nextChannel(last, key.addressee); next != "" && t.mayFallBack(l.now) && targets.missed(t, last, l.now) {
+			if next := t.nextChannel(last, key.addressee); next != "" && targets.missed(t, last, l.now) && l.mayFallBack(t, next) {
 				steps = append(steps, placement{t.id, next, key.addressee})
 				l.people.expect(t, key.addressee)
 				l.texts.expectInbox(t, key.addressee)
@@ -83,16 +94,25 @@ func (l *ledger) followChains(keys []chainKey) error {
 	}
 	for _, step := range steps {
 		t := tasks[step.task]
-		if l.counts(t).Pending++; step.channel == channel.Inbox {
-			l.tally(t, tally{channel: channel.Inbox, outcome: created}, 1)
-		}
+		l.counts(t).Pending++
+		l.foresee(t, step.channel)
 		l.place(t, step.channel, step.owner, origin{queued: l.tx.NewID(), due: l.now})
 	}
 	return nil
 }
 
-func (t *record) mayFallBack(now store.Time) bool {
-	return t.canceledAt == 0 && t.recalledAt == 0 && t.resolvedAt == 0 && !t.message.ExpiresAt.Passed(now)
+func (l *ledger) mayFallBack(t *record, next channel.Name) bool {
+	if t.canceledAt != 0 || t.message.ExpiresAt.Passed(l.now) {
+		return false
+	}
+	if !t.message.Sensitive || (next == channel.Inbox && !t.message.Personal) {
+		return true
+	}
+	_, err := l.texts.unfilled(t)
+	if !errors.Is(err, errErased) {
+		l.fail(err)
+	}
+	return err == nil
 }
 
 func (c chain) lastStep(t *record) (last int) {
@@ -102,10 +122,10 @@ func (c chain) lastStep(t *record) (last int) {
 	return last
 }
 
-// covers reports whether a target makes another channel needless: it got through, still
-// may, was stopped, or gave way to an equal message.
+// covers reports whether a target makes another channel needless: it got through, may
+// have or may yet, was stopped, or gave way to an equal message.
 func (t *storedTarget) covers() bool {
-	return (t.state != Failed && t.state != Skipped) || t.reason == reasonRepeated || t.reason == reasonDuplicate
+	return (t.state != Failed && t.state != Skipped) || t.doubt.DoubtAt != 0 || t.reason == reasonRepeated || t.reason == reasonDuplicate
 }
 
 // missed reports whether no target got through or still may, and the latest step

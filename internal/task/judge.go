@@ -48,7 +48,7 @@ func (l *ledger) judge(c *call, d *delivery, v *channel.Verdict) {
 // not drop a repeat, the target becomes unknown and doubt reports false.
 func (l *ledger) doubt(p *provider.Provider, d *delivery, at store.Time, reason string) bool {
 	if d.DoubtAt == 0 {
-		d.DoubtAt = at
+		d.DoubtAt, d.yields = at, false
 	}
 	if !d.repeatable(p, l.now) {
 		l.conclude(d, Unknown, reason)

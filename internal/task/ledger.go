@@ -66,8 +66,8 @@ type sheet struct {
 	moves      map[store.ID]*Counts
 
 	// chains may have to fall back, and digests have a result to share.
-	chains  []chainKey
-	digests []store.ID
+	chains  []link
+	digests []*record
 }
 
 // freshTask is a task that this transaction stores, with its encoded message.
@@ -140,7 +140,7 @@ func (l *ledger) flush() error {
 			break
 		}
 		l.turnSheet()
-		l.fail(fault.First(l.followChains(chains), l.shareResults(digests)))
+		l.fail(fault.First(l.followChains(chains), l.shareResults(l.shareNow(digests))))
 	}
 	l.tx.After(func(committed bool) {
 		for name := range l.woken {

@@ -12,7 +12,7 @@ import (
 // item. Only the others have indexed_owner, which spares most sends a page.
 var (
 	directColumns = []string{"task_id", "id", "channel", "owner", "status", "attempts", "item_id", "finished_at"}
-	targetColumns = slices.Concat(directColumns, []string{"indexed_owner", "reason", "provider", "station", "address", "replay_of"})
+	targetColumns = slices.Concat(directColumns, []string{"indexed_owner", "reason", "provider", "station", "address", "replay_of", "due_at"})
 )
 
 // origin is what a new target comes from, besides its task.
@@ -46,13 +46,22 @@ func (l *ledger) start(t *record, owners []inbox.Owner) {
 
 // enqueue makes a target that waits, to be placed as from says. Whom it stands for,
 // and at which address, is decided then.
-func (l *ledger) enqueue(t *record, d draft, from origin) {
+func (l *ledger) enqueue(t *record, d draft, from origin) store.ID {
 	id := l.putPending(t, d, from.queued)
 	var window any
 	if from.window != 0 {
 		window = int64(from.window)
 	}
 	l.queue.Add(int64(id), int64(t.id), string(d.channel), int64(from.due), window)
+	return id
+}
+
+// foresee totals an inbox target that no request has been counted for. The targets of
+// other channels are totalled when they are written.
+func (l *ledger) foresee(t *record, c channel.Name) {
+	if c == channel.Inbox {
+		l.tally(t, tally{channel: c, outcome: created}, 1)
+	}
 }
 
 // putPending writes a pending target that no provider has, under id unless that is zero.
@@ -61,7 +70,7 @@ func (l *ledger) putPending(t *record, d draft, id store.ID) store.ID {
 	if id == 0 {
 		id, rows = l.tx.NewID(), l.made
 	}
-	rows.Add(int64(t.id), int64(id), string(d.channel), string(d.owner), string(Pending), int64(0), int64(0), int64(0), string(d.owner), d.reason, "", d.station, "", nil)
+	rows.Add(int64(t.id), int64(id), string(d.channel), string(d.owner), string(Pending), int64(0), int64(0), int64(0), string(d.owner), d.reason, "", d.station, "", nil, int64(0))
 	return id
 }
 
@@ -129,19 +138,27 @@ func (l *ledger) withoutRepeats(t *record, owner inbox.Owner, drafts []draft, ow
 		l.placed[key] = true
 		return drafts
 	}
-	drafts = slices.DeleteFunc(drafts, func(d draft) bool {
-		if key.owner = d.owner; l.placed[key] || t.fresh || d.owner.Station() != "" {
-			return l.placed[key]
-		}
-		stored, err := addressesOf(&l.tx.Session, t.id, d.channel, d.owner, own)
-		l.fail(err)
-		return len(stored) > 0
-	})
+	kept := drafts[:0]
 	for _, d := range drafts {
+		key.owner = d.owner
+		taken := l.placed[key]
+		if !taken && !t.fresh && d.owner.Station() == "" {
+			stored, err := addressesOf(&l.tx.Session, t.id, d.channel, d.owner, own)
+			taken = len(stored) > 0
+			l.fail(err)
+		}
+		if !taken {
+			kept = append(kept, d)
+		} else if t.fallsBack() {
+			// It shows that somebody is looked after, so that the station does not fall back.
+			kept = append(kept, d.ends(Skipped, reasonDuplicate))
+		}
+	}
+	for _, d := range kept {
 		key.owner = d.owner
 		l.placed[key] = true
 	}
-	return drafts
+	return kept
 }
 
 // add writes a draft that its task counts as pending. An inbox gets its item now,
@@ -172,6 +189,10 @@ func (l *ledger) add(t *record, via route, d draft, from origin) store.ID {
 		l.counts(t).move(Pending, d.state)
 		l.announce(t, result{id: id, draft: d, replayOf: from.replayOf, version: 1})
 	}
+	var due store.Time // kept only if a replay could not tell it from the task
+	if from.due > t.sendable() && d.channel.Interrupts() {
+		due = from.due
+	}
 	var indexed, replayOf any
 	if item != int64(id) || t.message.Personal || t.message.Routing.Mode != "" {
 		indexed = string(d.owner)
@@ -183,7 +204,7 @@ func (l *ledger) add(t *record, via route, d draft, from origin) store.ID {
 		l.direct.Add(int64(t.id), int64(id), string(d.channel), string(d.owner), string(d.state), attempts, item, finished)
 	} else {
 		rows.Add(int64(t.id), int64(id), string(d.channel), string(d.owner), string(d.state), attempts, item, finished,
-			indexed, d.reason, via.Provider, d.station, d.address, replayOf)
+			indexed, d.reason, via.Provider, d.station, d.address, replayOf, int64(due))
 	}
 	return id
 }

@@ -37,8 +37,12 @@ func (e *Engine) recallSent(ctx context.Context, t *record) (result ProviderReca
 	sent, done := map[reference][]store.ID{}, map[reference]bool{}
 	err = e.db.Search(ctx, func(s *store.Session) error {
 		query := "SELECT t.id, a.provider, a.reference, a.outcome FROM notification_target t " + s.JoinInOrder() + " notification_attempt a ON a.target_id = t.id" +
-			" WHERE t.task_id = ? AND a.reference <> '' AND a.outcome IN (?, ?)"
-		return s.Query(query, []any{t.id, channel.Accepted.String(), recalled}, func(row store.Row) error {
+			" WHERE a.reference <> '' AND a.outcome IN (?, ?) AND t.task_id IN "
+		tasks, err := withRecalledDigests(s, t)
+		if err != nil {
+			return err
+		}
+		return queryIn(s, query, tasks, "", func(row store.Row) error {
 			var id store.ID
 			var r reference
 			var outcome string
@@ -49,7 +53,7 @@ func (e *Engine) recallSent(ctx context.Context, t *record) (result ProviderReca
 				sent[r] = append(sent[r], id)
 			}
 			return err
-		})
+		}, channel.Accepted.String(), recalled)
 	})
 	deadline := time.Now().Add(recallLimit)
 	for r, targets := range sent {
@@ -68,6 +72,16 @@ func (e *Engine) recallSent(ctx context.Context, t *record) (result ProviderReca
 		}
 	}
 	return result, err
+}
+
+// withRecalledDigests returns a task's id, and those of its digests that have been
+// recalled with all their events.
+func withRecalledDigests(s *store.Session, t *record) (ids []store.ID, err error) {
+	if t.message.Digest != nil {
+		err = s.ORM().Table("notification_target t").Joins(s.JoinInOrder()+" notification_task k ON k.id = t.digest_id").
+			Where("t.task_id = ? AND k.recalled_at <> 0", t.id).Pluck("k.id", &ids).Error
+	}
+	return append(ids, t.id), err
 }
 
 func (e *Engine) recallOne(ctx context.Context, t *record, p *provider.Provider, recaller channel.Recaller, name string, targets []store.ID) (done bool, err error) {

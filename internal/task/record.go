@@ -190,3 +190,11 @@ func loadRecord(s *store.Session, application int64, id store.ID) (*record, erro
 	}
 	return found[0], nil
 }
+
+func lockRecord(tx *store.Tx, id store.ID) (*record, error) {
+	found, err := loadRecords(&tx.Session, "id = ?"+tx.ForUpdate(), id)
+	if err != nil || len(found) == 0 {
+		return nil, fault.First(err, fault.Missing("notification"))
+	}
+	return found[0], nil
+}

@@ -59,9 +59,12 @@ func (e *Engine) replayTargets(tx *store.Tx, r *replayRecord, ids []store.ID) er
 		old := plan.old
 		counts := l.counts(old.task)
 		*counts.of(old.state)--
+		if old.needsDigest() {
+			plan.drafts = []draft{{channel: old.channel, owner: old.owner, station: old.station}}
+		}
 		counts.Pending += len(plan.drafts)
 		for i, d := range plan.drafts {
-			id := l.add(old.task, plan.via, d, plan.from)
+			id := l.replay(plan, d)
 			item := id
 			if i == 0 {
 				item = old.id
@@ -72,6 +75,17 @@ func (e *Engine) replayTargets(tx *store.Tx, r *replayRecord, ids []store.ID) er
 	}
 	r.Replayed += len(plans)
 	return fault.First(tx.Insert(items), l.flush())
+}
+
+// replay makes one of a plan's targets. An event that needs a digest starts afresh, so
+// that it finds a window.
+func (l *ledger) replay(plan replayPlan, d draft) store.ID {
+	t := plan.old.task
+	if !plan.old.needsDigest() {
+		return l.add(t, plan.via, d, plan.from)
+	}
+	l.foresee(t, d.channel)
+	return l.enqueue(t, d, origin{due: l.now})
 }
 
 // supersede takes a locked target out of its task's results, or with zero puts it
@@ -90,6 +104,7 @@ func (l *ledger) giveWay(replay, old *storedTarget) {
 	if l.supersede(replay, old.id); old.supersededBy != 0 {
 		l.supersede(old, 0)
 		*l.counts(old.task).of(old.state)++
+		l.share(old.task)
 	}
 }
 

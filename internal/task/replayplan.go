@@ -2,11 +2,9 @@ package task
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
-	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -65,13 +63,13 @@ func (e *Engine) plan(s *store.Session, r *replayRecord, ids []store.ID, locking
 		r.LeftOut[leftNotFound] += len(ids) - len(targets)
 	}
 	p := &planner{s: s, r: r, now: s.Now(), providers: e.providers.Current(), taken: map[takenAddress]bool{}, chosen: map[chainKey]channel.Name{}}
-	var keys []chainKey
+	var links []link
 	for _, t := range targets {
 		if t.task.fallsBack() {
-			keys = append(keys, t.chain())
+			links = append(links, link{t.chain(), t.owner})
 		}
 	}
-	if p.chains, err = loadChains(s, keys); err != nil {
+	if p.chains, err = loadChains(s, links); err != nil {
 		return nil, err
 	}
 	targets = slices.DeleteFunc(targets, func(t *storedTarget) bool { return r.leaveOut(p.barred(t)) })
@@ -124,7 +122,7 @@ func (p *planner) wanted(rules *rule.Rules, plans []replayPlan) ([]replayPlan, e
 func (p *planner) heed(wishes *rule.Wishes, plan *replayPlan) (why string) {
 	t, c := plan.old.task, plan.old.channel
 	plan.drafts = slices.DeleteFunc(plan.drafts, func(d draft) bool {
-		if wishes.Muted(d.owner.Recipient(), c, t.topic) {
+		if t.mutedBy(wishes, d) {
 			why = reasonOptedOut
 			return true
 		} else if wishes.Suppressed(c, d.address) {
@@ -172,8 +170,11 @@ func (r *replayRecord) leaveOut(why string) bool {
 func (t *storedTarget) chain() chainKey { return chainKey{t.taskID, t.addressee()} }
 
 // expiry is when a finished target is too old to replay.
-func (t *storedTarget) expiry() store.Time {
-	return t.task.expiry(t.channel, t.task.stepTime(t.channel))
+func (t *storedTarget) expiry() store.Time { return t.task.expiry(t.channel, t.due) }
+
+// needsDigest reports whether a target is an event that says nothing by itself.
+func (t *storedTarget) needsDigest() bool {
+	return t.task.message.Digest != nil && t.task.message.Digest.Template != ""
 }
 
 // barred says why a target is not replayed, by its own row and its task's.
@@ -216,7 +217,7 @@ func (p *planner) message(x *texts, t *storedTarget) (m *channel.Message, why st
 		return nil, ""
 	}
 	m, err := x.message(t.task, t.channel, t.owner)
-	if f, ok := errors.AsType[*fault.Error](err); ok && f.Kind == fault.Invalid {
+	if f := invalid(err); f != nil {
 		return nil, renderReason(f)
 	} else if err != nil {
 		p.err = err
@@ -226,7 +227,7 @@ func (p *planner) message(x *texts, t *storedTarget) (m *channel.Message, why st
 }
 
 func (p *planner) plan(x *texts, t *storedTarget) (plan replayPlan, why string) {
-	plan = replayPlan{old: t, from: origin{replayOf: t.id, expires: t.expiry()}}
+	plan = replayPlan{old: t, from: origin{replayOf: t.id, due: t.due, expires: t.expiry()}}
 	if plan.from.expires.Passed(p.now) {
 		plan.from.expires = p.now.Add(interruptsFor)
 	}
@@ -235,7 +236,9 @@ func (p *planner) plan(x *texts, t *storedTarget) (plan replayPlan, why string) 
 		return plan, why
 	}
 	var through *provider.Provider
-	if t.channel != channel.Inbox {
+	if t.needsDigest() {
+		plan.via = t.task.message.Routes[t.channel]
+	} else if t.channel != channel.Inbox {
 		if through = p.provider(t, m); through == nil {
 			return plan, reasonNoProvider
 		}

@@ -48,11 +48,10 @@ func (e *Engine) move(tx *store.Tx, id store.ID, at store.Time) error {
 	if err != nil {
 		return err
 	}
-	found, err := loadRecords(&tx.Session, "id = ?"+tx.ForUpdate(), id)
-	if err != nil || len(found) == 0 {
-		return fault.First(err, fault.Missing("notification"))
+	t, err := lockRecord(tx, id)
+	if err != nil {
+		return err
 	}
-	t := found[0]
 	var unplaced []store.ID
 	for _, q := range waiting {
 		if q.due == t.stepTime(q.channel) {

@@ -2,6 +2,8 @@ package task
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
@@ -27,19 +29,28 @@ func (e *Engine) Resolve(ctx context.Context, application int64, r Resolution) (
 	if err := fault.First(input.Required("business_key", r.BusinessKey), err); err != nil {
 		return resolved, err
 	}
-	var ids []store.ID
-	err = e.db.Read(ctx, func(s *store.Session) error {
-		return q.ofTasks(s.ORM().Table("notification_task k"+s.Using(q.taskIndex()))).Where("k.resolved_at = 0").Order("k.id DESC").Pluck("k.id", &ids).Error
+	var tasks map[store.ID]*record
+	err = e.db.Read(ctx, func(s *store.Session) (err error) {
+		var ids []store.ID
+		// One that has jobs left was marked by a call that was interrupted, or is under way.
+		err = q.ofTasks(s.ORM().Table("notification_task k"+s.Using(q.taskIndex()))).
+			Where("(k.resolved_at = 0 OR EXISTS (SELECT 1 FROM job WHERE kind IN ? AND subject = k.id))", []string{resolveJob, cancelJob, redigestJob}).
+			Pluck("k.id", &ids).Error
+		if err == nil {
+			tasks, err = loadTasks(s, ids, func(id store.ID) store.ID { return id }, "")
+		}
+		return err
 	})
 	// Newest first, since those are the ones with something about to go out.
-	for i := 0; err == nil && i < len(ids); i++ {
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(tasks))) {
+		if err != nil || tasks[id].message.Events > 0 { // a digest follows its events
+			continue
+		}
 		var t *record
-		if t, err = e.withdraw(ctx, application, ids[i], resolving); fault.Is(err, fault.NotFound) {
-			err = nil // retention has just taken it
-		} else if err == nil && t.message.Events == 0 {
-			if resolved.Notifications++; t.canceledAt == t.resolvedAt {
-				resolved.Stopped += t.counts.Canceled
-			}
+		if t, err = e.withdraw(ctx, application, id, resolving); err != nil {
+			err = ignoreMissing(err)
+		} else if resolved.Notifications++; t.canceledAt == t.resolvedAt {
+			resolved.Stopped += t.counts.Canceled
 		}
 	}
 	return resolved, err

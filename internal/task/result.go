@@ -92,11 +92,8 @@ func (l *ledger) conclude(d *delivery, state State, reason string) {
 
 // follow notes what may have to happen once a target's new state is written.
 func (l *ledger) follow(t *record, d draft) {
-	if t.message.Events > 0 {
-		l.digests = append(l.digests, t.id)
-	}
-	if t.fallsBack() && (d.state == Failed || d.state == Skipped || t.step(d.channel) > 0) {
-		l.chains = append(l.chains, chainKey{t.id, d.addressee()})
+	if l.share(t); t.fallsBack() && (d.state == Failed || d.state == Skipped || t.step(d.channel) > 0) {
+		l.chains = append(l.chains, link{chainKey{t.id, d.addressee()}, d.owner})
 	}
 }
 

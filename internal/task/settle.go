@@ -54,11 +54,9 @@ func (s *settler) take(patient bool) []*call {
 	if patient && !s.pressing && s.size < maxSettle/2 {
 		return nil
 	}
-	n, size, events := 0, 0, 0
-	for ; n < len(s.waiting) && size+events < maxSettle; n++ {
-		for _, d := range s.waiting[n].deliveries {
-			size, events = size+1, events+d.task.message.Events
-		}
+	n, size := 0, 0
+	for ; n < len(s.waiting) && size < maxSettle; n++ {
+		size += len(s.waiting[n].deliveries)
 	}
 	calls := slices.Clone(s.waiting[:n])
 	s.waiting, s.size = slices.Delete(s.waiting, 0, n), s.size-size

@@ -99,7 +99,7 @@ func (t *record) status(now store.Time) Status {
 	c := t.counts
 	open, bad := c.Pending+c.Processing > 0, c.Failed+c.Unknown > 0
 	switch {
-	case t.canceledAt != 0 && t.canceledAt != t.resolvedAt:
+	case t.canceledAt != 0 && t.canceledAt != t.resolvedAt && (open || c.Canceled > 0 || !t.fallsBack()):
 		return StatusCanceled
 	case open && t.sendAt > now:
 		return StatusScheduled

@@ -16,7 +16,9 @@ type storedTarget struct {
 	provider                             string
 	attempts, revisions                  int
 	finishedAt, deliveredAt, dismissedAt store.Time
-	replayOf, supersededBy               store.ID
+	// due is when a wait of its own ended, on a channel whose messages expire by default.
+	due                    store.Time
+	replayOf, supersededBy store.ID
 	// item is the inbox item that it became, and digest the task whose result it shares.
 	item, digest store.ID
 	// doubt is set if a call may have been taken although the target did not succeed.
@@ -26,7 +28,7 @@ type storedTarget struct {
 }
 
 const selectTargets = "SELECT task_id, id, channel, owner, station, address, status, reason, provider, attempts, revisions, finished_at, delivered_at," +
-	" dismissed_at, COALESCE(replay_of, 0), COALESCE(superseded_by, 0), item_id, digest_id, doubt FROM notification_target"
+	" dismissed_at, due_at, COALESCE(replay_of, 0), COALESCE(superseded_by, 0), item_id, digest_id, doubt FROM notification_target"
 
 // scanTargets returns a function that appends each row of selectTargets to found.
 func scanTargets(found *[]*storedTarget) func(store.Row) error {
@@ -35,7 +37,7 @@ func scanTargets(found *[]*storedTarget) func(store.Row) error {
 		var doubt []byte
 		*found = append(*found, t)
 		err := row.Scan(&t.taskID, &t.id, &t.channel, &t.owner, &t.station, &t.address, &t.state, &t.reason, &t.provider, &t.attempts, &t.revisions,
-			&t.finishedAt, &t.deliveredAt, &t.dismissedAt, &t.replayOf, &t.supersededBy, &t.item, &t.digest, &doubt)
+			&t.finishedAt, &t.deliveredAt, &t.dismissedAt, &t.due, &t.replayOf, &t.supersededBy, &t.item, &t.digest, &doubt)
 		if err == nil && len(doubt) > 0 {
 			err = json.Unmarshal(doubt, &t.doubt)
 		}

@@ -89,7 +89,7 @@ func New(c Config) *Engine {
 	e.settler = &settler{e: e, wake: newSignal()}
 	e.steps = map[string]job.Step{
 		expandJob: e.expandStep, cancelJob: e.cancelStep, recallJob: itemsStep(c.Inbox.Withdraw), resolveJob: itemsStep(c.Inbox.Handle),
-		redigestJob: e.redigestStep, replayJob: e.replayStep,
+		redigestJob: e.redigestStep, shareJob: e.shareStep, replayJob: e.replayStep,
 	}
 	for kind, step := range e.steps {
 		c.Jobs.Handle(kind, step)

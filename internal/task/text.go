@@ -1,10 +1,8 @@
 package task
 
 import (
-	"cmp"
 	"errors"
 	"maps"
-	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -32,6 +30,7 @@ type texts struct {
 	bound    map[store.ID]*template.Bound
 	people   map[inbox.Owner]*template.Recipient
 	rendered map[rendering]*channel.Message
+	cost     int
 }
 
 type rendering struct {
@@ -66,33 +65,50 @@ func (x *texts) expectInbox(t *record, owners ...inbox.Owner) {
 	}
 }
 
-// message returns what a task says to an owner on a channel. Those who get the same
-// get one pointer. An Invalid fault is the target's own; any other error is not.
-func (x *texts) message(t *record, c channel.Name, owner inbox.Owner) (*channel.Message, error) {
-	if x.expect(t, owner); len(x.tasks) > 0 {
+// unfilled returns a task's message as it is stored.
+func (x *texts) unfilled(t *record) (*channel.Message, error) {
+	if x.expect(t); len(x.tasks) > 0 {
 		loaded, err := x.e.loadMessages(x.s, x.tasks...)
 		if maps.Copy(x.base, loaded); err != nil {
 			return nil, err
 		}
 		x.tasks = nil
 	}
-	base := x.base[t.id]
-	if base == nil {
+	if x.base[t.id] == nil {
 		return nil, errErased
 	}
-	if t.template == "" {
-		return base, nil
+	return x.base[t.id], nil
+}
+
+// message returns what a task says to an owner on a channel. Those who get the same
+// get one pointer. An Invalid fault is the target's own; any other error is not.
+func (x *texts) message(t *record, c channel.Name, owner inbox.Owner) (*channel.Message, error) {
+	x.expect(t, owner)
+	base, err := x.unfilled(t)
+	if err != nil || t.template == "" {
+		return base, err
 	}
 	rendered, err := x.render(t, c, owner)
+	if f := invalid(err); f != nil && f.Code != reasonMissingVariable {
+		x.cost += template.MaxCost
+	}
 	key := rendering{rendered, c}
 	if err == nil && x.rendered[key] == nil {
+		x.cost += costOfRow * loadOf(rendered, base)
 		x.rendered[key], err = t.filled(base, c, rendered)
 	}
 	return x.rendered[key], err
 }
 
+// spent reports whether rendering has taken all that one transaction may. A trial at
+// accept sizes the chunks, but cannot know what a recipient's own fields will cost.
+func (x *texts) spent() bool { return x.cost > 4*MaxCommit*costOfRow }
+
 func (x *texts) render(t *record, c channel.Name, owner inbox.Owner) (*template.Rendered, error) {
 	version, err := x.e.templates.Version(x.s, t.template, t.message.TemplateVersion)
+	if errors.Is(err, template.ErrUnusable) {
+		err = fault.Field("template", reasonRenderFailed, "%v", err)
+	}
 	if err == nil && x.bound[t.id] == nil {
 		x.bound[t.id], err = version.Bind(x.base[t.id].Data)
 	}
@@ -103,6 +119,14 @@ func (x *texts) render(t *record, c channel.Name, owner inbox.Owner) (*template.
 		return nil, err
 	}
 	return x.bound[t.id].Render(c, x.people[owner])
+}
+
+// invalid returns err if it is an Invalid fault, and otherwise nil.
+func invalid(err error) *fault.Error {
+	if f, ok := errors.AsType[*fault.Error](err); ok && f.Kind == fault.Invalid {
+		return f
+	}
+	return nil
 }
 
 // loadPeople reads what templates may say of the expected owners.
@@ -144,85 +168,6 @@ func (x *texts) loadPeople() error {
 		}
 	}
 	return err
-}
-
-// filled returns a task's message with its template's result for a channel. That must
-// pass the checks that a request's own text does.
-func (t *record) filled(base *channel.Message, c channel.Name, rendered *template.Rendered) (_ *channel.Message, err error) {
-	m := new(*base)
-	m.Title, m.Body, m.Format, m.URL = rendered.Title, rendered.Body, string(cmp.Or(rendered.Format, inbox.Text)), cmp.Or(base.URL, rendered.URL)
-	if m.Options, err = overlaid(&rendered.Options, &base.Options); err != nil {
-		return nil, err
-	}
-	if t.message.Events > 0 && !carriesData(c) {
-		m.Data = ""
-	}
-	text := Request{Channels: []channel.Name{c}, Title: m.Title, Body: m.Body, Options: m.Options, Data: `{}`}
-	if m.Data == "" {
-		text.Data = ""
-	}
-	// The inbox sanitises for itself.
-	if err = fault.First(text.checkText(), checkLink(m.URL), text.checkOutside()); err == nil && (c != channel.Inbox || t.message.Digest != nil) {
-		err = markUp(m)
-	}
-	if f, ok := errors.AsType[*fault.Error](err); ok && f.Code == "required" {
-		return nil, fault.Field("template", reasonRenderFailed, "gives no text for the %s channel; name the channels that it is for", c)
-	} else if ok && f.Kind == fault.Invalid {
-		return nil, fault.Field("template", reasonRenderFailed, "on the %s channel, its %s %s", c, f.Field, f.Message)
-	}
-	return m, err
-}
-
-// overlaid returns a template's options with those that the request gives in their place.
-func overlaid(under, over *channel.Options) (merged channel.Options, err error) {
-	if reflect.ValueOf(over).Elem().IsZero() {
-		return *under, nil
-	}
-	for _, options := range []*channel.Options{under, over} {
-		text, err := json.Marshal(options)
-		if err = fault.First(err, json.Unmarshal(text, &merged)); err != nil {
-			return merged, err
-		}
-	}
-	return merged, nil
-}
-
-// loadOf is the weight, in rows, of making and holding one rendered message.
-func loadOf(r *template.Rendered, base *channel.Message) int {
-	const costOfRow = 100
-	return r.Cost/costOfRow + (len(r.Title)+len(r.Body)+len(base.Data))/rowBytes
-}
-
-// notRendered is the line that a failed rendering adds to a history.
-const notRendered = "not_rendered"
-
-// unrendered returns the reason of a target that has no message, and tells its history why.
-func (l *ledger) unrendered(t *record, target store.ID, provider string, err error) (reason string) {
-	f, ok := errors.AsType[*fault.Error](err)
-	if !ok || f.Kind != fault.Invalid {
-		l.fail(err)
-		return ""
-	}
-	if reason = renderReason(f); reason != reasonErased {
-		const maxMessage = 290 // bytes
-		l.log(t, target, provider, l.now, 0, notRendered, &channel.Verdict{Code: reason, Message: cut(f.Public(), maxMessage)})
-	}
-	return reason
-}
-
-func renderReason(f *fault.Error) string {
-	if f.Code == reasonErased || f.Code == reasonMissingVariable {
-		return f.Code
-	}
-	return reasonRenderFailed
-}
-
-// cut shortens text to about some bytes, between two characters.
-func cut(text string, bytes int) string {
-	if len(text) <= bytes {
-		return text
-	}
-	return strings.ToValidUTF8(text[:bytes], "") + "…"
 }
 
 // loadMessages returns what tasks say on their outside channels. A sensitive one

@@ -120,21 +120,27 @@ func (e *Engine) withdrawNow(tx *store.Tx, id store.ID, how withdrawal) error {
 // stop marks a task, after which no target of it is placed or claimed, and returns the
 // jobs that have the rest to do. It locks as expansion does: the job, then the task.
 func (e *Engine) stop(tx *store.Tx, id store.ID, how withdrawal) (jobs []string, err error) {
+	if err := e.jobs.Hurry(tx, job.Key{Kind: expandJob, Subject: id}); err != nil {
+		return nil, err
+	}
+	// A replay or a fallback waits for this lock, and then sees the marks.
+	t, err := lockRecord(tx, id)
+	if err != nil {
+		return nil, err
+	}
+	var marks []string
+	if how.column != "" {
+		marks = append(marks, how.column)
+	}
+	// Even a finished task could still fall back, after a receipt.
+	if t.counts.Pending > 0 || t.fallsBack() {
+		marks = append(marks, "canceled_at")
+	}
 	now := tx.Now()
-	err = e.jobs.Hurry(tx, job.Key{Kind: expandJob, Subject: id})
-	// This comes first because it always locks the task, which a replay then waits for.
-	if err == nil && how.column != "" {
-		err = tx.Later("UPDATE notification_task SET "+how.column+" = ? WHERE id = ? AND "+how.column+" = 0", now, id)
-	}
-	if err == nil {
-		err = tx.Later("UPDATE notification_task SET canceled_at = ? WHERE id = ? AND canceled_at = 0 AND n_pending > 0", now, id)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t, err := loadRecord(&tx.Session, AnyApplication, id)
-	if err != nil {
-		return nil, err
+	for _, column := range marks {
+		if err := tx.Later("UPDATE notification_task SET "+column+" = ? WHERE id = ? AND "+column+" = 0", now, id); err != nil {
+			return nil, err
+		}
 	}
 	if how.job != "" && slices.Contains(t.message.Channels, channel.Inbox) {
 		jobs = append(jobs, how.job)

@@ -2,6 +2,7 @@ package template
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -86,6 +87,9 @@ func existing(found bool, err error) error {
 	return err
 }
 
+// ErrUnusable reports a stored version that this program cannot compile.
+var ErrUnusable = errors.New("unusable template")
+
 // Version returns any version that there has been, also of a deleted template. It
 // reads through s unless the version is cached.
 func (ts *Templates) Version(s *store.Session, key string, version int) (*Template, error) {
@@ -109,7 +113,7 @@ func (ts *Templates) load(id versionID, definition string) (t *Template, err err
 		t, err = ts.compile(&d)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("template %q, version %d: %v", id.key, id.version, err) //nolint:errorlint // It was checked when saved, so it is no fault of this caller's.
+		return nil, fmt.Errorf("%w: %q, version %d: %v", ErrUnusable, id.key, id.version, err) //nolint:errorlint // It was checked when saved, so it is no fault of this caller's.
 	}
 	t.Key, t.Version, t.size = id.key, id.version, len(definition)
 	ts.compiled.Set(id, t)

@@ -8,7 +8,7 @@ EXECUTE statement;
 
 SET @change = IF(EXISTS (SELECT 1 FROM information_schema.columns
         WHERE table_schema = DATABASE() AND table_name = 'notification_target' AND column_name = 'digest_id'), 'DO 0',
-    'ALTER TABLE notification_target ADD COLUMN digest_id BIGINT NOT NULL DEFAULT 0');
+    'ALTER TABLE notification_target ADD COLUMN digest_id BIGINT NOT NULL DEFAULT 0, ADD COLUMN due_at BIGINT NOT NULL DEFAULT 0');
 PREPARE statement FROM @change;
 EXECUTE statement;
 

@@ -2,6 +2,7 @@
 ALTER TABLE notification_task ADD COLUMN template TEXT NOT NULL DEFAULT '';
 ALTER TABLE notification_task ADD COLUMN resolved_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE notification_target ADD COLUMN digest_id INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE notification_target ADD COLUMN due_at INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE notification_delivery ADD COLUMN yields INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE notification_queue ADD COLUMN window_id INTEGER;
 CREATE INDEX queue_window ON notification_queue (window_id) WHERE window_id IS NOT NULL;
