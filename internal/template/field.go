@@ -92,7 +92,7 @@ func pathOf(dec *jsontext.Decoder) (path string) {
 
 func (f *field) personal() bool {
 	for _, t := range f.texts {
-		if t.program.Personal() {
+		if t.program.Personal {
 			return true
 		}
 	}

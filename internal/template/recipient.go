@@ -1,10 +1,11 @@
 package template
 
 import (
+	"encoding/json"
+	"maps"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/input"
-	"github.com/notifyhub/notifyhub/internal/template/liquid"
 )
 
 // Recipient is the variable recipient. An empty field counts as missing.
@@ -24,37 +25,30 @@ type Station struct {
 // reader shows a recipient to Liquid, and does no work for a text that does not look.
 type reader struct {
 	who    *Recipient
-	fields *liquid.Object
+	fields map[string]any
 }
 
 // Fields implements liquid.Recipient.
-func (r *reader) Fields() *liquid.Object {
-	if r.fields != nil {
-		return r.fields
+func (r *reader) Fields() map[string]any {
+	if who := r.who; r.fields == nil {
+		r.fields = filled(map[string]any{
+			"id": who.ID, "name": who.Name, "phone": who.Phone, "email": who.Email,
+			"locale": who.Locale, "timezone": who.Timezone, "role": who.Role,
+		}, who.Attributes)
+		if s := who.Station; s != nil {
+			r.fields["station"] = filled(map[string]any{"id": s.ID, "name": s.Name}, s.Attributes)
+		}
 	}
-	who, o := r.who, liquid.NewObject("recipient")
-	o.AddText("id", who.ID)
-	o.AddText("name", who.Name)
-	o.AddText("phone", who.Phone)
-	o.AddText("email", who.Email)
-	o.AddText("locale", who.Locale)
-	o.AddText("timezone", who.Timezone)
-	o.AddText("role", who.Role)
-	addAttributes(o, who.Attributes)
-	if who.Station != nil {
-		station := o.AddObject("station", "")
-		station.AddText("id", who.Station.ID)
-		station.AddText("name", who.Station.Name)
-		addAttributes(station, who.Station.Attributes)
-	}
-	r.fields = o
-	return o
+	return r.fields
 }
 
-func addAttributes(o *liquid.Object, attributes input.Object) {
+// filled leaves out what is empty, so that it is missing.
+func filled(fields map[string]any, attributes input.Object) map[string]any {
+	maps.DeleteFunc(fields, func(_ string, v any) bool { return v == "" })
 	if attributes != "" {
-		o.AddObject("attributes", attributes)
+		fields["attributes"] = json.RawMessage(attributes)
 	}
+	return fields
 }
 
 // Zone implements liquid.Recipient.

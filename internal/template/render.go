@@ -62,7 +62,7 @@ type fieldFor struct {
 
 type commonField struct {
 	text string
-	used liquid.Usage
+	work int
 }
 
 type message struct {
@@ -72,12 +72,12 @@ type message struct {
 
 // Bind reads the data once, for any number of recipients.
 func (t *Template) Bind(data input.Object) (*Bound, error) {
-	variables, err := liquid.ParseObject("data", data)
+	variables, err := liquid.ParseObject(data)
 	if err != nil {
 		return nil, fault.Field("data", RenderFailed, "must be a JSON object")
 	}
 	return &Bound{
-		template: t, renderer: liquid.Renderer{Scope: liquid.Scope{Data: variables, Now: t.now()}},
+		template: t, renderer: liquid.Renderer{Data: variables, Now: t.now()},
 		variants: map[string]*variant{}, common: map[*layer]outcome{}, commonFields: map[fieldFor]commonField{}, results: map[message]*Rendered{},
 	}, nil
 }
@@ -132,7 +132,7 @@ func (b *Bound) render(v *variant, c channel.Name, who *Recipient) (*Rendered, e
 	if known, ok := b.common[m.layer]; ok {
 		return known.rendered, known.err
 	}
-	b.reader, b.renderer.Recipient, b.renderer.Used = reader{who: who}, nil, liquid.Usage{}
+	b.reader, b.renderer.Recipient, b.renderer.Work = reader{who: who}, nil, 0
 	if who != nil {
 		b.renderer.Recipient = &b.reader
 	}
@@ -169,14 +169,14 @@ func (l *layer) destination(field int) liquid.Destination {
 
 func (b *Bound) renderField(f fieldFor) (text string, personal bool, err error) {
 	r := &b.renderer
-	before := r.Used
+	before := r.Work
 	// It is charged again, so that no limit depends on who was rendered before.
-	if known, ok := b.commonFields[f]; ok && before.Add(known.used).Within() {
-		r.Used = before.Add(known.used)
+	if known, ok := b.commonFields[f]; ok && before+known.work <= liquid.MaxWork {
+		r.Work += known.work
 		return known.text, false, nil
 	}
 	if text, personal, err = f.field.render(r, f.to); err == nil && !personal {
-		b.commonFields[f] = commonField{text, r.Used.Sub(before)}
+		b.commonFields[f] = commonField{text, r.Work - before}
 	}
 	return text, personal, err
 }
@@ -188,7 +188,7 @@ func (b *Bound) intern(c channel.Name, m message) *Rendered {
 	}
 	r := &Rendered{
 		Title: m.texts[titleField], Body: m.texts[bodyField], Format: m.layer.format, URL: m.texts[urlField],
-		Options: m.layer.options, Cost: 1 + b.renderer.Used.Work/1000,
+		Options: m.layer.options, Cost: 1 + b.renderer.Work/1000,
 	}
 	r.Options.Choice(c).Params = input.Object(m.texts[paramsField])
 	r.Options.MQ.Payload, r.Options.IM.Custom = input.Value(m.texts[payloadField]), input.Object(m.texts[customField])

@@ -107,7 +107,7 @@ func TestPersonal(t *testing.T) {
 		`{"title":"a","channels":{"email":{"title":"{{ recipient.name }}"}}}`:    false,
 		`{"title":"{{ recipient.name }}","channels":{"sms":{"title":"a"}}}`:      false,
 		`{"title":"{{ at | date: '%F' }}"}`:                                      true,
-		`{"title":"{% if false %}{% assign r = ['recipient'] %}{% endif %}"}`:    true,
+		`{"title":"{% if false %}{% assign r = recipient %}{% endif %}"}`:        true,
 		`{"title":"a","locales":{"en":{}}}`:                                      true,
 		`{"options":{"sms":{"params":{"a":"{{ x | default: recipient.id }}"}}}}`: true,
 	} {
@@ -142,8 +142,14 @@ func TestSample(t *testing.T) {
 	assertFault(t, err, MissingVariable, "data.en")
 }
 
+func TestRecipientAsJSON(t *testing.T) {
+	b := bind(t, `{"title":"{{ recipient.attributes.n | plus: 1 }} {{ recipient.station | json }}"}`, "")
+	who := &Recipient{Attributes: `{"n":1.50}`, Station: &Station{ID: "7", Attributes: `{"n":0.10}`}}
+	assert.Equal(t, `2.50 {"attributes":{"n":0.10},"id":"7"}`, rendered(t, b, channel.Inbox, who).Title)
+}
+
 func TestFieldsShareOneLimit(t *testing.T) {
-	const half = `"{% for i in (1..200000) %}{% endfor %}"`
+	const half = `"{% for i in (1..60000) %}{% endfor %}"`
 	b := bind(t, `{"title":`+half+`,"channels":{"sms":{"body":`+half+`},"im":{"title":"a"}},"url":"/"}`, "")
 	assert.Greater(t, rendered(t, b, channel.Inbox, nil).Cost, MaxCost/2)
 	_, err := b.Render(channel.SMS, nil)

@@ -1,255 +1,273 @@
 package liquid
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/osteele/liquid/expressions"
 	"github.com/osteele/liquid/parser"
-	"github.com/osteele/liquid/render"
-	"github.com/osteele/liquid/tags"
 
 	"github.com/notifyhub/notifyhub/internal/input"
 )
 
-// grammar knows which tags are blocks, and which clauses they take. It only parses:
-// none of the library's tags ever runs, so nothing can reach a file.
-var grammar = func() *render.Config {
-	config := render.NewConfig()
-	tags.AddStandardTags(&config)
-	return &config
-}()
+const (
+	maxDepth  = 32   // of nested tags
+	maxName   = 200  // bytes, which the library hashes at each turn of a loop
+	maxTokens = 1000 // of one tag, which the library evaluates by recursion
 
-var (
-	// libraryFrame is what the library puts around a message.
-	libraryFrame = regexp.MustCompile(`(?s)^Liquid error[^:]*: | in \{%.*$`)
-	// strayEnd is a message in which it leaves out the name of the block.
-	strayEnd = regexp.MustCompile(`^end(\w+) not inside `)
+	identifier = `[\pL_][\pL\pM\p{Nd}_-]*\??`
+	quoted     = `'[^']*'?|"(?:[^"\\]|\\(?s:.))*"?`
 )
 
+var (
+	opening  = regexp.MustCompile(`\{[{%]-?`)
+	tagParts = regexp.MustCompile(`(?s)^\s*(#|\w*)\s*(.*?)\s*$`)
+	verbatim = map[string]*regexp.Regexp{"raw": regexp.MustCompile(`\{%-?\s*endraw\s*-?%\}`), "comment": regexp.MustCompile(`\{%-?\s*endcomment\s*-?%\}`)}
+	target   = regexp.MustCompile(`(?s)^(` + identifier + `)\s*(=|in\b|$)(.*)`)
+	token    = regexp.MustCompile(quoted + `|-?\d+(?:\.\d+)?|\.\.|(?:\.|\|\s*)?` + identifier + `:?|\S`)
+	zoned    = regexp.MustCompile(`^\s*(?:` + quoted + `|[\w.]+)\s*,`)
+	loop     = regexp.MustCompile(`^(.*?)((?: reversed| limit:| offset:).*|)$`)
+	bound    = regexp.MustCompile(`(limit:|offset:) ([^ ]+)`)
+
+	constants = map[string]any{"true": true, "false": false, "nil": nil, "null": nil, "empty": vacant(""), "blank": vacant(" \t\r\n")}
+)
+
+// operand is a variable, or else a constant. The rewritten source has _[i] in its place.
+type operand struct {
+	line     int
+	variable string
+	constant any
+}
+
+// block is an open tag, with what a way through it can change.
+type block struct {
+	name     string
+	line     int
+	assigned []string
+	jumps    bool // it has a break or a continue for a loop around it
+}
+
 type compiler struct {
-	slots    map[string]int
-	personal bool
-	// assigned lists the slots that have been assigned to, and jumps counts break and
-	// continue, so that a block can tell what it holds.
-	assigned     []int
-	jumps        int
-	depth, loops int
-	line         int
-	err          *Error
+	Program
+	out  strings.Builder
+	line int
+	open []*block
 }
 
-// Compile checks a source, and returns it ready to run.
+// Compile checks a source and prepares it. It finds the tags itself, because the library's
+// scanner takes for text whatever it cannot match, such as a {{ }} that spans lines.
 func Compile(source string) (*Program, *Error) {
-	if strings.Contains(source, hidden) {
-		return nil, &Error{Line: 1, Message: "must not contain the NUL character"}
-	}
-	if opening(source) < 0 {
-		return &Program{body: []node{verbatimText(textOf(source, fromAuthor))}}, nil
-	}
-	c := &compiler{slots: map[string]int{}}
-	if source = c.tidy(source); c.err != nil {
-		return nil, c.err
-	}
-	root, err := grammar.Parse(source, parser.SourceLoc{LineNo: 1})
+	c := compiler{line: 1}
+	err := attempt(&c.line, "has a syntax error", func() {
+		for source != "" {
+			rest := c.next(source)
+			c.line, source = c.line+strings.Count(source[:len(source)-len(rest)], "\n"), rest
+		}
+		for _, b := range c.open {
+			c.line = b.line
+			check(false, b.name+" is not closed by end"+b.name)
+		}
+		var err error
+		c.root, err = config.Compile(c.out.String(), parser.SourceLoc{Pathname: "template"})
+		check(err == nil, "has a syntax error")
+	})
 	if err != nil {
-		message := strayEnd.ReplaceAllString(libraryFrame.ReplaceAllString(err.Error(), ""), "${0}${1}")
-		return nil, &Error{Line: err.LineNumber(), Message: message}
+		return nil, err
 	}
-	body := c.nodes(root.(*parser.ASTSeq).Children)
-	if c.err != nil {
-		return nil, c.err
-	}
-	return &Program{body: body, slots: len(c.slots), personal: c.personal}, nil
+	return new(c.Program), nil
 }
 
-func (c *compiler) fail(format string, args ...any) {
-	if c.err == nil {
-		c.err = &Error{Line: c.line, Message: fmt.Sprintf(format, args...)}
-	}
-}
-
-func (c *compiler) slot(name string) int {
-	if _, known := c.slots[name]; !known {
-		c.slots[name] = len(c.slots)
-	}
-	return c.slots[name]
-}
-
-func (c *compiler) words(tag parser.Token) *words {
-	c.line = tag.SourceLoc.LineNo
-	w := &words{compiler: c, source: strings.ReplaceAll(tag.Args, hidden, "%")}
-	w.take()
-	return w
-}
-
-func (c *compiler) nodes(parsed []parser.ASTNode) (nodes []node) {
-	if c.depth++; c.depth > maxDepth {
-		c.fail("tags are nested more than %d deep", maxDepth)
-	}
-	trims := func(i int, direction parser.TrimDirection) bool {
-		if i < 0 || i == len(parsed) {
-			return false
+// next rewrites the text or the tag that source starts with, and returns what follows it.
+func (c *compiler) next(source string) (rest string) {
+	at := opening.FindStringIndex(source)
+	if at == nil || at[0] > 0 {
+		text := source
+		if at != nil {
+			text, rest = source[:at[0]], source[at[0]:]
 		}
-		trim, ok := parsed[i].(*parser.ASTTrim)
-		return ok && trim.TrimDirection == direction
-	}
-	for i := 0; i < len(parsed) && c.err == nil; i++ {
-		switch n := parsed[i].(type) {
-		case *parser.ASTText:
-			s := n.Source
-			if trims(i-1, parser.Right) {
-				s = strings.TrimLeftFunc(s, unicode.IsSpace)
-			}
-			if trims(i+1, parser.Left) {
-				s = strings.TrimRightFunc(s, unicode.IsSpace)
-			}
-			nodes = append(nodes, verbatimText(textOf(s, fromAuthor)))
-		case *parser.ASTRaw:
-			nodes = append(nodes, verbatimText(textOf(strings.ReplaceAll(strings.Join(n.Slices, ""), hidden, "{"), fromAuthor)))
-		case *parser.ASTTag:
-			nodes = append(nodes, located{n.SourceLoc.LineNo, c.tag(n.Token)})
-		case *parser.ASTBlock:
-			nodes = append(nodes, located{n.SourceLoc.LineNo, c.block(n)})
+		if rest != "" && source[at[1]-1] == '-' {
+			text = strings.TrimRightFunc(text, unicode.IsSpace)
 		}
+		c.emit("echo", c.operand("", markup(text)))
+		return rest
 	}
-	c.depth--
-	return nodes
+	closer, name := "%}", ""
+	if source[1] == '{' {
+		closer, name = "}}", "echo "
+	}
+	inside, rest, closed := strings.Cut(source[at[1]:], closer)
+	check(closed, source[:2]+" is not closed by "+closer)
+	inside, trim := strings.CutSuffix(inside, "-")
+	if trim {
+		rest = strings.TrimLeftFunc(rest, unicode.IsSpace)
+	}
+	parts := tagParts.FindStringSubmatch(name + inside)
+	if name = parts[1]; verbatim[name] == nil {
+		c.tag(name, parts[2])
+		return rest
+	}
+	at = verbatim[name].FindStringIndex(rest)
+	check(at != nil, name+" is not closed by end"+name)
+	if name == "raw" {
+		c.emit("echo", c.operand("", markup(rest[:at[0]])))
+	}
+	if rest[at[1]-3] == '-' {
+		return strings.TrimLeftFunc(rest[at[1]:], unicode.IsSpace)
+	}
+	return rest[at[1]:]
 }
 
-func (c *compiler) tag(tag parser.Token) node {
-	w := c.words(tag)
-	defer w.end()
-	switch tag.Name {
+func (c *compiler) emit(name, args string) { c.out.WriteString("{%" + name + " " + args + " %}") }
+
+func (c *compiler) operand(variable string, constant any) string {
+	c.operands = append(c.operands, operand{c.line, variable, constant})
+	return fmt.Sprintf("_[%d]", len(c.operands)-1)
+}
+
+func (c *compiler) tag(name, args string) {
+	// The library would name neither the line of a clause nor the source as it was written.
+	wrong := fmt.Sprintf("syntax error in %q", input.Excerpt(strings.TrimPrefix(name+" "+args, "echo ")))
+	emit := func(name, selector, args string) {
+		_, err := expressions.ParseStatement(selector, args)
+		check(err == nil, wrong)
+		c.emit(name, args)
+	}
+	assigned := func(operator string) (variable, rest string) {
+		parts := target.FindStringSubmatch(args)
+		check(parts != nil && parts[2] == operator, wrong)
+		check(len(parts[1]) <= maxName, "has a variable whose name is too long")
+		check(parts[1] != "recipient" && parts[1] != "forloop", parts[1]+" is reserved")
+		for i := 0; i < len(c.open) && name != "for"; i++ {
+			c.open[i].assigned = append(c.open[i].assigned, binding(parts[1]))
+		}
+		return binding(parts[1]), c.expression(parts[3], name == "for")
+	}
+	c.nest(name)
+	switch name {
+	case "#":
 	case "echo":
-		return echo{w.condition()}
+		emit(name, "", c.expression(args, false))
+	case "if", "elsif", "unless":
+		emit(name, "", c.expression(args, false)+" and true") // which asks the value whether it is true
+	case "case":
+		emit("assign", expressions.AssignStatementSelector, "subject = "+c.expression(args, false))
+		c.emit(name, "true")
+	case "when":
+		choices := c.expression(args, false)
+		check(!strings.Contains(choices, "|apply"), wrong)
+		emit(name, expressions.WhenStatementSelector, "(subject == "+strings.ReplaceAll(strings.ReplaceAll(choices, ",", " or "), " or ", " or subject == ")+")")
 	case "assign":
-		slot := w.target()
-		w.expect("=")
-		return assign{slot, w.condition()}
-	case "cycle":
-		return w.cycle()
-	case "break", "continue":
-		if c.jumps++; c.loops == 0 {
-			c.fail("%s is not inside a for", tag.Name)
-		}
-		if tag.Name == "break" {
-			return leaveLoop
-		}
-		return nextTurn
-	case "include", "render", "layout":
-		c.fail("%s is not allowed: a template reads no files", tag.Name)
-	default:
-		c.fail("there is no tag %q", input.Excerpt(tag.Name))
-	}
-	return nil
-}
-
-// target reads the name of a variable that is given a value.
-func (w *words) target() int {
-	name := w.name()
-	if name == recipientName {
-		w.fail("the name %s is reserved", recipientName)
-	}
-	w.assigned = append(w.assigned, w.slot(name))
-	return w.slot(name)
-}
-
-func (w *words) cycle() node {
-	n := cycle{group: w.source, values: []expression{w.operand()}}
-	if group := w.source[:w.done]; w.accept(":") {
-		n = cycle{group: group, values: []expression{w.operand()}}
-	}
-	for w.accept(",") {
-		n.values = append(n.values, w.operand())
-	}
-	return n
-}
-
-func (c *compiler) block(b *parser.ASTBlock) node {
-	w, assigned, jumps := c.words(b.Token), len(c.assigned), c.jumps
-	switch b.Name {
-	case "if", "unless", "case":
-		n := w.choice(b)
-		n.assigns, n.jumps = c.assigned[assigned:], c.jumps > jumps
-		return n
-	case "for":
-		n := w.loop(b)
-		n.assigns = c.assigned[assigned:]
-		return n
+		variable, e := assigned("=")
+		emit(name, expressions.AssignStatementSelector, variable+" = (("+e+") | own: _)")
 	case "capture":
-		slot := w.target()
-		w.end()
-		return capture{slot, c.nodes(b.Body)}
+		variable, _ := assigned("")
+		c.emit(name, variable)
+	case "for":
+		variable, e := assigned("in")
+		parts := loop.FindStringSubmatch(e)
+		emit(name, expressions.LoopStatementSelector, variable+" in "+parts[1]+" | items: _"+bound.ReplaceAllString(parts[2], "$1 ($2 | integer)"))
+		c.emit("step", "0")
+	case "cycle":
+		c.emit("step", fmt.Sprint(len(args)))
+		emit(name, expressions.CycleStatementSelector, args)
+	case "else", "break", "continue":
+		check(args == "", wrong)
+		c.emit("step", "0")
+		c.emit(name, "")
+	case "endif", "endunless", "endcase", "endfor", "endcapture":
+		c.inside(name, strings.TrimPrefix(name, "end"))
+		c.open = c.open[:len(c.open)-1]
+		c.emit(name, "")
+		c.emit("endguard", "")
+	case "include", "render", "layout":
+		check(false, name+" is not supported: a template reads no files")
 	default:
-		c.fail("there is no tag %q", b.Name)
-		return nil
+		check(false, fmt.Sprintf("there is no tag %q", input.Excerpt(name)))
 	}
 }
 
-func (w *words) choice(b *parser.ASTBlock) *choice {
-	n, subject := new(choice), w.condition()
-	w.end()
-	switch body := w.nodes(b.Body); b.Name {
-	case "if":
-		n.branches = []branch{{b.SourceLoc.LineNo, []expression{subject}, body}}
-	case "unless":
-		n.branches = []branch{{b.SourceLoc.LineNo, []expression{negation{subject}}, body}}
-	}
-	for i, clause := range b.Clauses {
-		if clause.Name == "else" {
-			n.otherwise = w.otherwise(b.Clauses[i:])
-			break
-		}
-		w := w.words(clause.Token)
-		var tests []expression
-		if clause.Name == "elsif" {
-			tests = append(tests, w.condition())
-		}
-		for more := clause.Name == "when"; more; more = w.accept(",") || w.accept("or") {
-			tests = append(tests, comparison{"==", subject, w.operand()})
-		}
-		w.end()
-		n.branches = append(n.branches, branch{clause.SourceLoc.LineNo, tests, w.nodes(clause.Body)})
-	}
-	return n
+func (c *compiler) inside(name string, parents ...string) {
+	check(len(c.open) > 0 && slices.Contains(parents, c.open[len(c.open)-1].name), name+" is not inside "+strings.Join(parents, " or "))
 }
 
-// otherwise compiles the else that clauses start with, if there are any.
-func (c *compiler) otherwise(clauses []*parser.ASTBlock) []node {
-	if len(clauses) == 0 {
-		return nil
+// nest checks that a tag may stand here, and puts a guard around one that opens a block.
+func (c *compiler) nest(name string) {
+	switch name {
+	case "if", "unless", "case", "for", "capture":
+		check(len(c.open) < maxDepth, "nests its tags too deeply")
+		c.open = append(c.open, &block{name: name, line: c.line})
+		c.emit("guard", c.operand("", c.open[len(c.open)-1]))
+	case "elsif":
+		c.inside(name, "if")
+	case "when":
+		c.inside(name, "case")
+	case "else":
+		c.inside(name, "if", "unless", "case", "for")
+	case "break", "continue", "cycle":
+		for _, b := range slices.Backward(c.open) {
+			if b.name == "for" {
+				return
+			}
+			b.jumps = b.jumps || name != "cycle"
+		}
+		c.inside(name, "for")
 	}
-	if c.words(clauses[0].Token).end(); len(clauses) > 1 {
-		c.fail("else is followed by %s", clauses[1].Name)
-	}
-	return c.nodes(clauses[0].Body)
 }
 
-func (w *words) loop(b *parser.ASTBlock) *loop {
-	n := &loop{item: w.target(), turn: w.slot("forloop"), offset: literal{integer(0)}}
-	w.assigned = w.assigned[:len(w.assigned)-1] // the item ends with the loop
-	w.expect("in")
-	n.subject = w.pipeline()
-	for w.accept(","); slices.Contains([]string{"reversed", "limit", "offset"}, w.next); w.accept(",") {
-		switch w.take() {
-		case "reversed":
-			n.reversed = true
-		case "limit":
-			w.expect(":")
-			n.limit = w.operand()
-		default:
-			w.expect(":")
-			n.offset = w.operand()
-		}
+// binding is the library's name for a variable, which keeps the author's apart from ours.
+func binding(variable string) string {
+	if variable == "forloop" {
+		return variable
 	}
-	w.end()
-	jumps := w.jumps
-	w.loops++
-	n.body = w.nodes(b.Body)
-	w.loops, w.jumps = w.loops-1, jumps
-	n.otherwise = w.otherwise(b.Clauses)
-	return n
+	return "v_" + variable
+}
+
+// expression rewrites a.b | f: 1 as _[0].b | apply: _[1], _[2]. Its grammar is left to the library.
+func (c *compiler) expression(source string, inLoop bool) string {
+	var out strings.Builder
+	tokens := token.FindAllStringIndex(source, maxTokens)
+	check(len(tokens) < maxTokens, "has a tag that is too long")
+	for _, at := range tokens {
+		t := source[at[0]:at[1]]
+		constant, isConstant := constants[t]
+		switch first := []rune(t)[0]; {
+		case t == "and", t == "or", t == "contains":
+			t = " " + t + " "
+		case inLoop && (t == "reversed" || t == "limit:" || t == "offset:"):
+			t = " " + t + " "
+		case t == "allow_false:":
+			t = ""
+		case t == "(":
+			t = "(("
+		case t == ")": // on a range of its own, the library would let a template call Go methods
+			t = ")|own:_)"
+		case isConstant:
+			t = c.operand("", constant)
+		case len(t) > 1 && first == '|':
+			name, hasArgs := strings.CutSuffix(strings.TrimSpace(t[1:]), ":")
+			check(own[name] != nil || standard[name].IsValid(), fmt.Sprintf("there is no filter %q", input.Excerpt(name)))
+			c.Personal = c.Personal || (name == "date" && !zoned.MatchString(source[at[1]:]))
+			if t = "|apply:" + c.operand("", name); hasArgs {
+				t += ","
+			}
+		case first == '"', first == '\'':
+			s, err := expressions.EvaluateString(t, nil)
+			check(err == nil, "has a quote that is not closed")
+			t = c.operand("", s)
+		case isDigit(t[0]), len(t) > 1 && first == '-' && isDigit(t[1]):
+			t = c.operand("", json.Number(t))
+		case unicode.IsLetter(first) || first == '_':
+			check(!strings.HasSuffix(t, ":"), fmt.Sprintf("there is no option %q", input.Excerpt(t)))
+			c.Personal = c.Personal || t == "recipient"
+			t = c.operand(t, nil)
+		case first == '.': // or the next operand would become part of this name
+			t += "\t"
+		}
+		out.WriteString(t)
+	}
+	return out.String()
 }

@@ -24,38 +24,24 @@ const (
 )
 
 // date formats a time. The library's own filter reads it in the host's zone.
-func date(r *Renderer, v any, args []any) any {
-	format := r.text(args[0]).s
-	if len(format) > maxDateText || wideField.MatchString(format) {
-		r.fail("the format of a date may have %d bytes, and its fields a width of 99", maxDateText)
-	}
-	t, instant := r.parseTime(r.text(v).s)
-	if !r.spend(dateWork + 4*regexpWork*len(format)) {
-		return text{}
-	}
-	guessed := false
+func date(v *value, args []*value) any {
+	r, format := v.r, args[0].text()
+	check(len(format) <= maxDateText && !wideField.MatchString(format), "the format of a date may have 200 bytes, and its fields a width of 99")
+	r.spend(dateWork + 2*stepWork*len(format))
+	t, instant := r.parseTime(v.text())
 	switch {
-	case !instant:
-	case len(args) > 1:
-		zone, err := input.Zone("", r.text(args[1]).s)
-		if err != nil {
-			r.fail("the zone of a date must be an IANA zone, such as Asia/Shanghai")
-			return text{}
-		}
+	case instant && len(args) > 1:
+		zone, err := input.Zone("", args[1].text())
+		check(err == nil, "the zone of a date must be an IANA zone, such as Asia/Shanghai")
 		t = t.In(zone)
-	case r.Recipient == nil:
-		r.personal, guessed = true, true
-	default:
-		r.personal, t = true, t.In(cmp.Or(r.Recipient.Zone(), t.Location()))
+	case instant && r.Recipient != nil:
+		t = t.In(cmp.Or(r.Recipient.Zone(), t.Location()))
 	}
+	personal := instant && len(args) == 1
+	r.personal = r.personal || personal
 	s, err := tuesday.Strftime(format, t)
-	if err != nil {
-		r.fail("the format of a date is not valid")
-	}
-	if r.allocate(len(s)); guessed {
-		return unknown{text{s: s}}
-	}
-	return text{s: s}
+	check(err == nil, "the format of a date is not valid")
+	return &value{r: r, v: s, guess: personal && r.Recipient == nil}
 }
 
 // parseTime also reports whether s is an instant. A date, or a time without an
@@ -82,6 +68,5 @@ func (r *Renderer) parseTime(s string) (t time.Time, instant bool) {
 			return time.UnixMilli(n).In(r.Now.Location()), true
 		}
 	}
-	r.fail("date needs a time such as 2027-01-05T09:00:00+08:00, 2027-01-05 09:00:00 or 2027-01-05, or a Unix time")
-	return t, false
+	panic(Error{Message: "date needs a time such as 2027-01-05T09:00:00+08:00, 2027-01-05 09:00:00 or 2027-01-05, or a Unix time"})
 }

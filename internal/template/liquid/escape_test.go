@@ -23,6 +23,7 @@ func TestHTMLIsEscapedOnce(t *testing.T) {
 		"{{ v | escape }}":                                         once,
 		"{{ v | escape | escape }}":                                once,
 		"{{ v | escape | raw }}":                                   once,
+		"{{ lines | escape | replace: 'b', 'c' | raw }}":           "a&lt;\nc",
 		"{{ v | escape | capitalize | raw }}":                      once,
 		"{{ v | raw | escape }}":                                   once,
 		"{{ '&lt;i>&' | escape_once }}":                            once,
@@ -33,8 +34,8 @@ func TestHTMLIsEscapedOnce(t *testing.T) {
 		"{% assign br = '<br>' | raw %}{{ list | join: br }}":      "&lt;<br>&amp;",
 		captured + "{{ c }}":                                       "<b>" + once + "</b>",
 		captured + "{{ c | raw }}":                                 "<b>" + once + "</b>",
-		captured + "{{ c | strip | upcase }}":                      "<B>&lt;I&gt;&amp;</B>",
-		captured + "{{ c | replace: 'b>', v }}":                    "<" + once + once + "</" + once,
+		captured + "{{ c | strip | append: v }}":                   "<b>" + once + "</b>" + once,
+		captured + "{{ c | upcase }}":                              "&lt;B&gt;&lt;I&gt;&amp;&lt;/B&gt;",
 		captured + "{{ c | escape }}":                              "&lt;b&gt;" + once + "&lt;/b&gt;",
 		captured + "{% capture d %}{{ c }}{% endcapture %}{{ d }}": "<b>" + once + "</b>",
 	})
@@ -105,6 +106,7 @@ func TestMarkdownValuesStayText(t *testing.T) {
 	for _, source := range []string{
 		"{{ v }}", "x\n{{ v }}\ny", "x {{ v }} y {{ v }}", "# x {{ v }}", "- {{ v }}", "> {{ v }}", "1. {{ v }}", "**x** {{ v }}", "[x]{{ v }}[y](/y)",
 		"| x | y |\n|---|---|\n| {{ v }} | z |", "<div>{{ v }}</div>", "x ` {{ v }}",
+		"x ``{{ v }}` y", "x `{{ v }}`` y", "```x``` {{ v }}", "\\`x {{ v }}`",
 	} {
 		wantElements, wantShown := show(source, "QQ")
 		for range 1000 {

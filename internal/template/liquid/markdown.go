@@ -2,6 +2,8 @@ package liquid
 
 import (
 	"html"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,27 +13,27 @@ import (
 // markdownWork is what escaping takes for a byte.
 const markdownWork = 30
 
-// context is the kind of place that the author has put a value in.
-type context int
+// places finds where a value is not prose, in the author's text with a NUL for each value.
+// A ' stands for a backtick. Escapes and unpaired backticks match no group, and so are prose.
+var places = regexp.MustCompile(strings.ReplaceAll(`(?m)(^'''[^'\n]*$(?s:.*?)(?:\n'''|\z))|\\[^\x00]|'[^'\n]+''+|(''[^'\n]+''|'[^'\n]+')|'+`+
+	`|(</?[a-zA-Z][^>\n]*)|((?:\]\(|<\x00)[^)> \n]*)|(://[^\s<)'[:^ascii:]]*)`, "'", "`"))
 
+// The groups of places.
 const (
-	inProse context = iota
-	inCodeSpan
+	inProse = iota
 	inCodeBlock
+	inCodeSpan
 	inTag    // <font color="…">
 	inTarget // [label](…) and <…>
-	inLink   // https://example.com/…
+	// The last is a bare link.
 )
 
 // markdown escapes only what would have an effect where it stands, because WeCom
 // shows every escape as it is written.
 type markdown struct {
-	text
+	s   string
 	out *strings.Builder
 
-	context context
-	// opened is where the context's content begins, and ticks how many opened a code span.
-	opened, ticks int
 	// fresh says that the line holds only indentation and the marks of lists and quotes.
 	fresh bool
 	// single says that the line is a heading or a row, which a line break would end.
@@ -50,15 +52,36 @@ var (
 	linkMarks = strings.NewReplacer("~", "%7E")
 )
 
-func escapeMarkdown(out *strings.Builder, t text) {
-	m := markdown{text: t, out: out, fresh: true, stars: strings.Count(t.s, "*") > 1, tildes: strings.Count(t.s, "~") > 1}
-	for from, to := range t.runs() {
-		if t.origin(from) == fromAuthor {
-			m.follow(from, to)
-			out.WriteString(t.s[from:to])
-		} else {
-			m.value(from, to)
+func (r *Renderer) escapeMarkdown(out *strings.Builder, source markup, plain string) {
+	var outline []byte
+	for from, run := range source.runs {
+		if from != authorMark {
+			run = "\x00"
 		}
+		outline = append(outline, run...)
+	}
+	r.spend(markdownWork * (len(plain) + 4*len(outline)))
+	found := places.FindAllSubmatchIndex(outline, -1)
+	m := markdown{s: plain, out: out, fresh: true, stars: strings.Count(plain, "*") > 1, tildes: strings.Count(plain, "~") > 1}
+	start, spot := 0, 0 // of the run, in plain and in outline
+	for from, run := range source.runs {
+		for len(found) > 0 && found[0][1] <= spot {
+			found = found[1:]
+		}
+		place := inProse
+		if len(found) > 0 && found[0][0] <= spot {
+			place = (2 + slices.IndexFunc(found[0][2:], func(i int) bool { return i >= 0 })) / 2
+		}
+		switch {
+		case from == authorMark:
+			m.follow(start, start+len(run))
+			spot += len(run) - 1
+		case place != inProse:
+			m.placed(run, place, from == urlMark || (place == inTarget && among(outline[spot-1], "(<") && spot <= found[0][0]+2))
+		default:
+			m.prose(start, start+len(run))
+		}
+		start, spot = start+len(run), spot+1
 	}
 }
 
@@ -77,63 +100,15 @@ func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 
 const blanks = " \t\n"
 
-// follow reads the author's text, to learn where the next value stands.
+// follow writes the author's text, and learns what kind of line it makes.
 func (m *markdown) follow(from, to int) {
 	for i := from; i < to; i++ {
 		c := m.at(i)
-		switch fence := c == '`' && m.at(i-1) == '\n' && strings.HasPrefix(m.s[i:to], "```") && !m.html; {
-		case fence && m.context == inCodeBlock:
-			m.context, i = inProse, i+m.backticks(i, to)-1
-		case fence:
-			m.context, i = inCodeBlock, i+m.backticks(i, to)-1
-		case m.context == inCodeBlock:
-		case c == '`' && m.context != inTag:
-			i += m.codeSpan(i, to) - 1
-		case m.context == inProse:
-			m.open(i)
-		case c == '\n', m.context == inTag && c == '>', m.context == inTarget && among(c, ")> "), m.context == inLink && (c >= utf8.RuneSelf || among(c, " \t<)")):
-			m.context = inProse
-		}
+		m.html = m.html || (m.fresh && c == '<' && i+1 < to && (isLetter(m.at(i+1)) || m.at(i+1) == '/'))
+		m.single = m.single || c == '|' || (m.fresh && c == '#')
 		m.advance(c)
 	}
-}
-
-// open enters the context that begins at i, if any does.
-func (m *markdown) open(i int) {
-	switch c := m.at(i); {
-	case c == '(' && m.at(i-1) == ']', c == '<' && i+1 < len(m.s) && m.origin(i+1) != fromAuthor:
-		m.context, m.opened = inTarget, i+1
-	case c == '<' && (isLetter(m.at(i+1)) || m.at(i+1) == '/'):
-		m.context, m.html = inTag, m.html || m.fresh
-	case c == '/' && m.at(i-1) == '/' && m.at(i-2) == ':':
-		m.context = inLink
-	case c == '|', c == '#' && m.fresh:
-		m.single = true
-	}
-}
-
-func (m *markdown) backticks(i, to int) int { return to - i - len(strings.TrimLeft(m.s[i:to], "`")) }
-
-// codeSpan passes the backticks at i, and returns how many they are. They open a span
-// only if the author's next ones, on this line, close it.
-func (m *markdown) codeSpan(i, to int) int {
-	n := m.backticks(i, to)
-	if m.context == inCodeSpan && n == m.ticks {
-		m.context = inProse
-	} else if m.context == inProse && !m.html && m.at(i-1) != '\\' {
-		next := i + n
-		for next < len(m.s) && (m.origin(next) != fromAuthor || !among(m.s[next], "`\n")) {
-			next++
-		}
-		closing := 0
-		for m.at(next+closing) == '`' && m.origin(next+closing) == fromAuthor {
-			closing++
-		}
-		if closing == n {
-			m.context, m.ticks = inCodeSpan, n
-		}
-	}
-	return n
+	m.out.WriteString(m.s[from:to])
 }
 
 func (m *markdown) advance(c byte) {
@@ -144,23 +119,20 @@ func (m *markdown) advance(c byte) {
 	}
 }
 
-func (m *markdown) value(from, to int) {
-	s := m.s[from:to]
+// placed writes a value that is not in prose. One that is an address keeps its structure.
+func (m *markdown) placed(s string, place int, address bool) {
 	switch {
-	case m.context == inProse:
-		m.prose(from, to)
-		return
-	case m.context == inCodeBlock:
-		s = strings.ReplaceAll(s, "`", "｀")
-	case m.context == inCodeSpan && m.single:
-		s = strings.ReplaceAll(codeSpanMarks.Replace(s), "|", `\|`)
-	case m.context == inCodeSpan:
-		s = codeSpanMarks.Replace(s)
-	case m.context == inTag:
+	case m.html && place <= inCodeSpan, place == inTag: // an HTML block has no code
 		s = codeSpanMarks.Replace(html.EscapeString(s))
-	case m.context == inTarget && from == m.opened:
+	case place == inCodeBlock:
+		s = strings.ReplaceAll(s, "`", "｀")
+	case place == inCodeSpan && m.single:
+		s = strings.ReplaceAll(codeSpanMarks.Replace(s), "|", `\|`)
+	case place == inCodeSpan:
+		s = codeSpanMarks.Replace(s)
+	case address && place == inTarget:
 		s = targetMarks.Replace(s)
-	case m.origin(from) == fromURL:
+	case address:
 		s = linkMarks.Replace(s)
 	default:
 		s = linkMarks.Replace(percentEncoded(s))

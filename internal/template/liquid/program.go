@@ -1,24 +1,38 @@
-// Package liquid runs one Liquid text, strictly and within fixed limits.
+// Package liquid runs one Liquid text on osteele/liquid, strictly and within fixed limits.
 //
-// osteele/liquid parses the tags and supplies the plain text filters. Expressions
-// are evaluated here, because the library compiles them to closures that cannot
-// name a missing variable, keep a decimal's digits or be charged for their work.
+// The library parses and evaluates expressions, runs the tags and supplies most filters.
+// It has no hooks for naming what is missing or counting work, so Compile rewrites a
+// source until every operand, filter and output passes through this package.
 package liquid
 
 import (
+	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/osteele/liquid/render"
+
+	"github.com/notifyhub/notifyhub/internal/input"
+)
+
+// Work is counted and not timed, so that a template succeeds or fails alike on every
+// node. Whatever allocates is charged by the byte, so this bounds memory too.
+const (
+	MaxWork  = 75_000_000 // of one message, in about nanoseconds
+	MaxText  = 256 << 10  // bytes of one output, and of any text on the way to it
+	stepWork = 250        // a tag, an operand, a turn of a loop
+	byteWork = 10
 )
 
 // Program is a compiled text. It is safe for concurrent use.
 type Program struct {
-	body     []node
-	slots    int
-	personal bool
-}
+	// Personal says that the result may depend on the recipient.
+	Personal bool
 
-// Personal reports whether the result may depend on the recipient.
-func (p *Program) Personal() bool { return p.personal }
+	root     render.Node
+	operands []operand
+}
 
 // Error says why a text cannot be compiled or rendered. It quotes no value.
 type Error struct {
@@ -26,26 +40,28 @@ type Error struct {
 	Message string
 	// Missing is the path of the variable, such as data.order.no, if that is the cause.
 	Missing string
-	// Limit says that the work, the memory or the size of a text ran out.
+	// Limit says that the work or the size of a text ran out.
 	Limit bool
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
-// Scope is what a program can see.
-type Scope struct {
-	Data *Object
-	// Recipient is nil for a stand-in, of whom nothing is known.
-	Recipient Recipient
-	// Now is what the date "now" means, in the zone for instants that bring none.
-	Now time.Time
-}
-
 // Recipient is asked only if a program needs it.
 type Recipient interface {
-	Fields() *Object
+	// Fields holds strings, maps like itself, and objects as json.RawMessage, which are read when used.
+	Fields() map[string]any
 	// Zone is nil if the recipient has none.
 	Zone() *time.Location
+}
+
+// ParseObject reads JSON, and keeps the digits of its numbers.
+func ParseObject(source input.Object) (members map[string]any, err error) {
+	if source != "" {
+		dec := json.NewDecoder(strings.NewReader(string(source)))
+		dec.UseNumber()
+		err = dec.Decode(&members)
+	}
+	return members, err
 }
 
 // Result is a rendered text.
@@ -56,54 +72,84 @@ type Result struct {
 	Err      *Error
 }
 
-// Renderer keeps its buffers from one text to the next. It is for one goroutine.
+// Renderer holds what programs can see. It is for one goroutine.
 type Renderer struct {
-	Scope
-	// Used is what the texts of one message have taken so far.
-	Used Usage
+	Data map[string]any
+	// Recipient is nil for a stand-in, of whom nothing is known.
+	Recipient Recipient
+	// Now is what the date "now" means, in the zone for instants that bring none.
+	Now time.Time
+	// Work is what the texts of one message have taken so far.
+	Work int
 
+	program  *Program
 	to       Destination
-	out      buffer
-	vars     []any // by slot; nil until assigned
-	cycles   map[string]int
+	bindings map[string]any
 	line     int
 	personal bool
-	// guesses counts the times that a stand-in has influenced the output.
-	guesses int
-	// err is the first failure. Whatever is computed after it is thrown away.
-	err *Error
+	// doubt says that a stand-in led here, so a real recipient may never come this way.
+	doubt bool
 }
 
 // Render runs a program, and escapes the values in its output for a destination.
 func (r *Renderer) Render(p *Program, to Destination) (result Result) {
-	defer func() {
-		// No template may take the node, or its neighbours' transaction, down.
-		if recover() != nil {
-			result = Result{Personal: r.personal, Err: &Error{Line: r.line, Message: "cannot be rendered, through a fault of the server"}}
+	r.program, r.to, r.line, r.personal, r.doubt = p, to, 1, false, false
+	result.Err = attempt(&r.line, "cannot be rendered", func() {
+		var out strings.Builder
+		if err := render.Render(p.root, &out, map[string]any{"_": &value{r: r, v: p}}, config); err != nil {
+			panic(err)
 		}
-	}()
-	r.to, r.line, r.personal, r.err = to, 1, false, nil
-	r.vars = append(r.vars[:0], make([]any, p.slots)...)
-	r.out.cut(0)
-	clear(r.cycles)
-	r.run(p.body)
-	if r.err == nil {
-		result.Text = r.escaped()
-	}
-	result.Personal, result.Err = r.personal, r.err
+		result.Text = r.escaped(markup(out.String()))
+		if r.personal && r.Recipient == nil && to != URL && strings.TrimSpace(result.Text) == "" {
+			result.Text = placeholder // a real recipient may well get text
+		}
+	})
+	result.Personal = r.personal
 	return result
 }
 
-func (r *Renderer) fail(format string, args ...any) {
-	if r.err == nil {
-		r.err = &Error{Line: r.line, Message: fmt.Sprintf(format, args...)}
+// attempt returns the failure of f. Failures are panics, as nothing else leaves the library's
+// expressions. The library's own get the given message, because theirs quote values.
+func attempt(line *int, message string, f func()) (err *Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			e, ours := cause.(Error)
+			if !ours {
+				e.Message = message
+			}
+			e.Line, err = *line, &e
+		}
+	}()
+	f()
+	return nil
+}
+
+func check(ok bool, message string) {
+	if !ok {
+		panic(Error{Message: message})
 	}
 }
 
-// need fails if v is missing, and reports whether rendering goes on.
-func (r *Renderer) need(v any) bool {
-	if m, ok := v.(missing); ok && r.err == nil {
-		r.err = &Error{Line: r.line, Message: "is missing", Missing: m.at.String()}
+// try runs f, and reports whether it failed in a way that is excused by then.
+func (r *Renderer) try(message string, excused *bool, f func()) (failed bool) {
+	err := attempt(&r.line, message, f)
+	if err != nil && (err.Limit || !*excused) {
+		panic(*err)
+	} else if err != nil {
+		r.spend(40 * stepWork)
 	}
-	return r.err == nil
+	return err != nil
+}
+
+// spend is called before the work is done.
+func (r *Renderer) spend(work int) {
+	if r.Work += min(work, MaxWork+1); r.Work > MaxWork {
+		panic(Error{Message: "takes too much work; shorten its loops or its data", Limit: true})
+	}
+}
+
+func fits(bytes int) {
+	if bytes > MaxText {
+		panic(Error{Message: fmt.Sprintf("makes a text of more than %d bytes", MaxText), Limit: true})
+	}
 }

@@ -1,291 +1,320 @@
 package liquid
 
 import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/osteele/liquid/values"
+
 	"github.com/notifyhub/notifyhub/internal/input"
 )
 
-// A value is a bool, a text, a number, a []any, an *Object or one of these.
-type (
-	// missing is what an absent or null variable yields. It passes through filters and
-	// assignments, and is an error only where something has to be made of it.
-	missing struct{ at *place }
-	// unknown is whatever depends on a stand-in recipient. It prints as shown.
-	unknown struct{ shown text }
-	// nothing is one of the words nil, empty and blank.
-	nothing string
-	// span is a range of integers. It is never made a list for a loop.
-	span struct{ first, length int }
-	// turn is the variable forloop.
-	turn struct {
-		index, length int
-		parent        any
-	}
+// value is what the library computes with. It implements values.Value.
+type value struct {
+	r *Renderer
+	// v is what JSON holds, a markup, a vacant or a values.Range.
+	v any
+	// at is the path, such as data.order.no. With a path, nil is missing.
+	at string
+	// guess says that it came from a stand-in.
+	guess bool
+}
+
+// vacant is empty or blank, as the characters that a text may have and still equal it.
+type vacant string
+
+const (
+	placeholder = "[…]"
+	anyIndex    = "[*]" // in a path, once a filter may have moved the items
 )
 
-func placeholder(name string) unknown { return unknown{text{s: "[" + name + "]"}} }
-
-// resembling returns an unknown that prints like v, or else like u.
-func (u unknown) resembling(v any) unknown {
+func (r *Renderer) wrap(v any, at string) *value {
 	switch v := v.(type) {
-	case text:
-		return unknown{v}
-	case number:
-		return unknown{text{s: string(v)}}
-	case unknown:
+	case *value:
 		return v
-	default:
-		return u
+	case int:
+		return &value{r: r, v: json.Number(strconv.Itoa(v)), at: at}
 	}
+	return &value{r: r, v: v, at: at}
 }
 
-// place is where a value lies, or would lie.
-type place struct {
-	parent *place
-	name   string // empty for an item of a list
-	index  int
+// filtered wraps what a filter is given, and charges for the call.
+func (r *Renderer) filtered(v any) *value {
+	r.spend(3 * stepWork)
+	return r.wrap(v, "")
 }
 
-func (p *place) String() string {
-	switch {
-	case p.parent == nil:
-		return input.Excerpt(p.name)
-	case p.name == "":
-		return p.parent.String() + "[" + strconv.Itoa(p.index) + "]"
-	default:
-		return p.parent.String() + "." + input.Excerpt(p.name)
-	}
-}
-
-// key is a step into a value: a name, or else an index.
-type key struct {
-	name    string
-	index   int
-	indexed bool
-}
-
-func (p *place) child(k key) *place { return &place{p, k.name, k.index} }
-
-// member returns what lies under a key, or nil.
-func (r *Renderer) member(v any, k key) any {
-	switch v := v.(type) {
-	case *Object:
-		if k.indexed {
-			k.name = strconv.Itoa(k.index)
+func (r *Renderer) load(o operand) *value {
+	r.line = o.line
+	switch o.variable {
+	case "":
+		return r.wrap(o.constant, "")
+	case "recipient":
+		if r.personal = true; r.Recipient == nil {
+			return &value{r, "[recipient]", o.variable, true}
 		}
-		// It has no size here, or a missing member of that name would print a number.
-		return r.opened(v).get(k.name)
-	case *turn:
-		return v.member(k.name)
-	case []any:
-		if i, ok := k.position(len(v)); ok {
-			return v[i]
-		}
-	case span:
-		if i, ok := k.position(v.length); ok {
-			return integer(v.first + i)
-		}
+		return r.wrap(r.Recipient.Fields(), o.variable)
 	}
-	if k.name == "size" {
-		if n, ok := r.size(v); ok {
-			return integer(n)
-		}
-	}
-	return nil
-}
-
-// position is where a key points in a list of n items.
-func (k key) position(n int) (i int, ok bool) {
-	switch {
-	case k.name == "first":
-	case k.name == "last":
-		i = n - 1
-	case !k.indexed:
-		return 0, false
-	case k.index < 0:
-		i = n + k.index
+	r.spend(len(o.variable) * byteWork)
+	switch v := r.bindings[binding(o.variable)].(type) {
+	case nil:
+		return r.wrap(r.Data[o.variable], "data."+input.Excerpt(o.variable))
+	case string: // only capture binds one
+		r.spend(len(v))
+		return &value{r, markup(v), o.variable, strings.Contains(v, guessMark)}
 	default:
-		i = k.index
-	}
-	return i, i >= 0 && i < n
-}
-
-func (t *turn) member(name string) any {
-	switch name {
-	case "index":
-		return integer(t.index + 1)
-	case "index0":
-		return integer(t.index)
-	case "rindex":
-		return integer(t.length - t.index)
-	case "rindex0":
-		return integer(t.length - t.index - 1)
-	case "first":
-		return t.index == 0
-	case "last":
-		return t.index == t.length-1
-	case "length":
-		return integer(t.length)
-	case "parentloop":
-		return t.parent
-	default:
-		return nil
+		return r.wrap(v, o.variable)
 	}
 }
 
-func (r *Renderer) size(v any) (n int, ok bool) {
-	switch v := v.(type) {
-	case text:
-		r.spend(2 * len(v.s))
-		return utf8.RuneCountInString(v.s), true
-	case []any:
-		return len(v), true
-	case span:
-		return v.length, true
-	case *Object:
-		return len(r.opened(v).members), true
-	default:
-		return 0, false
-	}
-}
-
-func truthy(v any) bool {
-	switch v := v.(type) {
-	case bool:
-		return v
-	case missing, nothing:
-		return false
-	default:
-		return true
-	}
-}
-
-func isUnknown(v any) bool {
-	_, ok := v.(unknown)
+func is[T any](v *value) bool {
+	_, ok := v.v.(T)
 	return ok
 }
 
-func isMissing(v any) bool {
-	_, ok := v.(missing)
-	return ok
+func (v *value) missing() bool { return v.v == nil && v.at != "" }
+
+// need returns what v holds, and fails if it is missing.
+func (v *value) need() any {
+	if v.missing() {
+		panic(Error{Message: "is missing", Missing: v.at})
+	}
+	return v.v
 }
 
-// is reports whether v is nil, empty or blank. Each includes those before it.
-func (r *Renderer) is(v any, word nothing) bool {
-	switch v := v.(type) {
-	case missing, nothing:
-		return true
-	case bool:
-		return !v && word == "blank"
-	case text:
-		return (word != "nil" && v.s == "") || (word == "blank" && r.spend(2*len(v.s)) && strings.TrimSpace(v.s) == "")
-	default:
-		n, ok := r.size(v)
-		return ok && n == 0 && word != "nil"
-	}
+// decides is called when v chooses a way through the template.
+func (v *value) decides() *value {
+	v.r.doubt = v.r.doubt || v.guess
+	return v
 }
 
-func (r *Renderer) equal(a, b any) bool {
-	if !r.spend(stepWork) {
-		return false
+func (v *value) Interface() any { return v }
+func (v *value) Test() bool     { return v.decides().v != nil && v.v != false }
+
+func (v *value) Int() int {
+	n, err := strconv.ParseInt(v.decides().text(), 10, 48)
+	check(err == nil, "a count, an index or the end of a range must be an integer")
+	return int(n)
+}
+
+func (v *value) PropertyValue(key values.Value) values.Value { return v.IndexValue(key) }
+
+func (v *value) IndexValue(key values.Value) values.Value {
+	if p, isRoot := v.v.(*Program); isRoot {
+		v.r.spend(stepWork)
+		return v.r.load(p.operands[key.Int()])
 	}
-	if word, ok := b.(nothing); ok {
-		return r.is(a, word)
+	return v.member(v.r.wrap(key.Interface(), ""))
+}
+
+func (v *value) member(key *value) *value {
+	if key.missing() {
+		return key
 	}
-	switch a := a.(type) {
-	case nothing:
-		return r.is(b, a)
-	case missing:
-		return isMissing(b)
+	name := key.text()
+	v.r.spend(stepWork + len(v.at) + 4*len(name))
+	m := &value{v.r, nil, v.at + "." + input.Excerpt(name), v.guess || key.guess}
+	index, err := strconv.Atoi(name)
+	switch held := v.v.(type) {
+	case map[string]any:
+		if unread, ok := held[name].(json.RawMessage); ok {
+			v.r.spend(len(unread) * 3 * byteWork)
+			held[name], err = ParseObject(input.Object(unread))
+			check(err == nil, m.at+" is not a JSON object")
+		}
+		m.v = v.r.wrap(held[name], "").v
+	case []any, values.Range:
+		list := v.items()
+		if end, ok := map[string]int{"first": 0, "last": -1}[name]; ok {
+			index, err = end, nil
+		}
+		if index < 0 {
+			index += list.Len()
+		}
+		if err == nil && index >= 0 && !key.guess {
+			return list.at(index)
+		}
+	}
+	if name == "size" && !is[map[string]any](v) && v.v != nil {
+		m.v = v.r.wrap(v.size(), "").v
+	}
+	if m.guess && m.v == nil {
+		m.v = "[" + strings.Trim(input.Excerpt(name), "[]") + "]"
+	}
+	return m
+}
+
+func (v *value) size() int {
+	switch held := v.v.(type) {
+	case map[string]any:
+		return len(held)
+	case []any, values.Range:
+		return v.items().Len()
+	}
+	s := v.text()
+	v.r.spend(2 * len(s))
+	return utf8.RuneCountInString(s)
+}
+
+// sequence is what the library's for runs over.
+type sequence struct {
+	of     *value
+	length int
+	item   func(int) any
+}
+
+func (s sequence) Len() int        { return s.length }
+func (s sequence) Index(i int) any { return s.at(i) }
+
+func (s sequence) at(i int) *value {
+	s.of.r.spend(stepWork*3/2 + len(s.of.at))
+	item := &value{s.of.r, nil, cmp.Or(s.of.at, "list"), s.of.guess}
+	if !strings.Contains(item.at, anyIndex) {
+		item.at += "[" + strconv.Itoa(i) + "]"
+	}
+	if i < s.length {
+		item.v = item.r.wrap(s.item(i), "").v
+	} else if item.guess {
+		item.v = placeholder
+	}
+	return item
+}
+
+// items are those of a list, or an object's pairs in order of name.
+func (v *value) items() sequence {
+	switch held := v.decides().need().(type) {
 	case []any:
-		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, r.equal)
-	case *Object:
-		b, ok := b.(*Object)
-		return ok && len(r.opened(a).members) == len(r.opened(b).members) &&
-			!slices.ContainsFunc(a.members, func(m member) bool { return !r.spend(len(m.name)) || !r.equal(m.value, b.get(m.name)) })
-	case text, number:
-		order, ok := r.compare(a, b)
+		return sequence{v, len(held), func(i int) any { return held[i] }}
+	case values.Range:
+		return sequence{v, max(held.Len(), 0), held.Index}
+	case map[string]any:
+		for name := range held {
+			v.r.spend(2*stepWork + len(name))
+		}
+		names := slices.Sorted(maps.Keys(held))
+		return sequence{v, len(held), func(i int) any { return []any{names[i], v.member(v.r.wrap(names[i], "")).v} }}
+	}
+	panic(Error{Message: cmp.Or(v.at, "a value") + " is not a list"})
+}
+
+// each yields the items of v.
+func (v *value) each(yield func(*value) bool) {
+	for list, i := v.items(), 0; i < list.length && yield(list.at(i)); {
+		i++
+	}
+}
+
+// text is v as it prints.
+func (v *value) text() string {
+	switch held := v.need().(type) {
+	case string:
+		return held
+	case json.Number:
+		return string(held)
+	case markup:
+		v.r.spend(len(held) * byteWork)
+		return unmarked.Replace(string(held))
+	case bool:
+		return strconv.FormatBool(held)
+	case nil, vacant:
+		return ""
+	case []any, values.Range:
+		var out strings.Builder
+		for item := range v.each {
+			s := item.text()
+			v.r.spend(len(s) * byteWork)
+			out.WriteString(s)
+		}
+		return out.String()
+	}
+	panic(Error{Message: v.at + " is an object; print one of its members, or use the filter json"})
+}
+
+// weigh charges for every byte of v, however deep, and for every value in it.
+func (r *Renderer) weigh(v any, perByte int) {
+	r.spend(16 * perByte)
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			r.weigh(item, perByte)
+		}
+	case map[string]any:
+		for name, member := range v {
+			r.spend(len(name) * perByte)
+			r.weigh(member, perByte)
+		}
+	default:
+		if held := reflect.ValueOf(v); held.Kind() == reflect.String || held.Kind() == reflect.Slice {
+			r.spend(held.Len() * perByte)
+		}
+	}
+}
+
+func (v *value) scalar() bool { return is[string](v) || is[markup](v) || is[json.Number](v) }
+
+func (v *value) operands(other values.Value) (a, b *value) {
+	return v.decides(), v.r.wrap(other.Interface(), "").decides()
+}
+
+func (v *value) Equal(other values.Value) bool {
+	a, b := v.operands(other)
+	if is[vacant](a) {
+		a, b = b, a
+	}
+	if blanks, ok := b.v.(vacant); ok {
+		if a.scalar() {
+			v.r.weigh(a.v, 2)
+			return strings.Trim(a.text(), string(blanks)) == ""
+		}
+		return (blanks != "" && !a.Test()) || (a.Test() && a.size() == 0)
+	}
+	if a.scalar() && b.scalar() {
+		order, ok := compare(a, b)
 		return ok && order == 0
-	default:
-		return a == b
 	}
+	if a.v != nil && b.v != nil {
+		v.r.weigh(a.v, byteWork)
+	}
+	return values.Equal(a.v, b.v)
 }
 
-// compare orders two texts, or two numbers. A text beside a number is read as one,
-// since many callers cannot choose how their database's numbers are written.
-func (r *Renderer) compare(a, b any) (order int, ok bool) {
-	if a, ok := a.(text); ok {
-		if b, ok := b.(text); ok {
-			r.spend(min(len(a.s), len(b.s)) / 8)
-			return strings.Compare(a.s, b.s), true
-		}
-	}
-	return r.compareNumbers(numeral(a), numeral(b))
+func (v *value) Less(other values.Value) bool { return order(v.operands(other)) < 0 }
+
+func order(a, b *value) int {
+	order, ok := compare(a, b)
+	check(ok, "only two numbers or two texts can be ordered")
+	return order
 }
 
-func (r *Renderer) contains(whole, part any) bool {
-	if isMissing(part) {
+func (v *value) Contains(other values.Value) bool {
+	whole, part := v.operands(other)
+	if whole.v == nil || part.v == nil {
 		return false
 	}
-	switch whole := whole.(type) {
-	case text:
-		return r.index(whole.s, r.text(part).s) >= 0
-	case []any, span:
-		return slices.ContainsFunc(r.list(whole), func(item any) bool { return r.equal(item, part) })
-	case *Object:
-		name := r.text(part).s
-		return r.spend(len(name)) && r.opened(whole).get(name) != nil
-	default:
-		return false
+	if members, ok := whole.v.(map[string]any); ok {
+		v.r.weigh(part.v, 1)
+		_, has := members[part.text()]
+		return has
 	}
+	if whole.scalar() {
+		return v.r.search(whole.text(), part.text()) > 0
+	}
+	for item := range whole.each {
+		if item.Equal(part) {
+			return true
+		}
+	}
+	return false
 }
 
-// list returns the items of v. Anything but a list is its own only item.
-func (r *Renderer) list(v any) []any {
-	switch v := v.(type) {
-	case []any:
-		return v
-	case nothing:
-		return nil
-	case span:
-		if !r.allocateList(v.length) || !r.allocate(2*v.length*itemBytes) {
-			return nil
-		}
-		items := make([]any, v.length)
-		for i := range items {
-			items[i] = integer(v.first + i)
-		}
-		return items
-	default:
-		return []any{v}
-	}
-}
-
-// text returns v as it prints.
-func (r *Renderer) text(v any) text {
-	switch v := v.(type) {
-	case text:
-		return v
-	case number:
-		return text{s: string(v)}
-	case bool:
-		return text{s: strconv.FormatBool(v)}
-	case unknown:
-		r.guesses++
-		return v.shown
-	case missing:
-		r.need(v)
-	case []any, span:
-		return r.join(r.list(v), text{})
-	case *Object:
-		r.fail("%s is an object; name one of its members, or use the filter json", v.at)
-	case *turn:
-		r.fail("forloop is an object; name one of its members")
-	}
-	return text{}
+// search counts a part in s. At worst, that compares a long part again and again.
+func (r *Renderer) search(s, part string) int {
+	r.spend(len(s) * (4 + len(part)/64))
+	return strings.Count(s, part)
 }
