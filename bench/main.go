@@ -76,7 +76,7 @@ func run() error {
 		return err
 	}
 	fmt.Printf("%d cores; the median of %d runs of %s\n\n", runtime.NumCPU(), *runs, *duration)
-	for _, r := range rows() {
+	for _, r := range append(rows(), featureRows()...) {
 		if wanted.MatchString(r.name) {
 			if err := report(r, stores); err != nil {
 				return fmt.Errorf("%s: %w", r.name, err)
