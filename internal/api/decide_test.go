@@ -217,6 +217,10 @@ func TestCapsHoldUnderRacesAndSlide(t *testing.T) {
 		assert.Equal(t, 9, h.user("1").Unread())
 		assert.Equal(t, 1, h.replay(object{"notification": capped, "reason": "capped"}).Number("replayed"))
 		assert.Equal(t, 10, h.user("1").Unread())
+
+		h.OK("PUT /v1/rules", object{"caps": []object{{"topic": "promo", "limit": 4, "per": "2d"}, {"topic": "promo", "limit": 9, "per": "1m"}}})
+		h.results(h.Send("2", "fourth", "topic", "promo"), "inbox 2 succeeded")
+		h.results(h.Send("2", "fifth", "topic", "promo"), "inbox 2 skipped capped")
 	})
 }
 
@@ -239,6 +243,10 @@ func TestIdenticalContentIsDroppedWithinItsWindow(t *testing.T) {
 		h.results(h.Send("1", "plain", "data", object{"a": 1, "b": 3}), "inbox 1 succeeded")
 		h.results(h.application("another").Send("1", "plain", "data", object{"a": 1, "b": 2}), "inbox 1 succeeded")
 		h.clock.Add(10 * time.Minute)
+		h.results(h.Send("1", "plain", "data", object{"a": 1, "b": 2}), "inbox 1 succeeded")
+
+		h.clock.Add(5 * time.Minute)
+		h.OK("PUT /v1/rules", object{"repeat_window": "4m"})
 		h.results(h.Send("1", "plain", "data", object{"a": 1, "b": 2}), "inbox 1 succeeded")
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/app"
 	"github.com/notifyhub/notifyhub/internal/retention"
+	"github.com/notifyhub/notifyhub/internal/simulator/aliyunsim"
 	"github.com/notifyhub/notifyhub/internal/simulator/webhooksim"
 	"github.com/notifyhub/notifyhub/internal/simulator/wecomsim"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -286,9 +287,34 @@ func TestDigestsAndRenderedTextsOutliveTheirTasks(t *testing.T) {
 		require.Contains(t, before[0], "+1", "the recall has rewritten the digest")
 
 		h.clock.Add(91 * wholeDay)
+		d.shrinks("notification_task WHERE id <= "+event, 0) // the digest may wait for the next pass
+		h.clock.Add(time.Hour)
 		d.onlyKeeps()
 		assert.Equal(t, before, titles(h.signedIn("a"), ""))
 		assert.Equal(t, []string{"for b"}, titles(h.signedIn("b"), ""))
 		assert.Equal(t, 3, d.count("inbox_content"))
+	}, defaultRetention)
+}
+
+func TestDigestStaysAsLongAsItsEventsAndAFinishedReminderGoes(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		d, sms := h.tables(), testbed.Provide(h.Actor, "sms", aliyunsim.Start())
+		h.OK("PUT /v1/recipients/a", object{"phone": sms.Stranger()})
+		h.OK("PUT /v1/templates/k", object{"title": "{{ digest.count }}", "options": sms.Options("sms", "t")})
+		event := h.Send("a", "t", "channels", channels("inbox", "sms"), "digest", digestOf("k", "template", "k"))
+		date := h.in(2 * wholeDay).Format(time.DateOnly)
+		h.OK("PUT /v1/reminders/once", reminder(date, "lead", "7d"))
+		h.OK("PUT /v1/reminders/yearly", reminder(date, "lead", "7d", "repeat", "yearly"))
+		h.clock.Add(10 * time.Minute)
+		h.Await(event, "partial")
+		history(h.Actor, "/v1/reminders/once", 1)
+		history(h.Actor, "/v1/reminders/yearly", 1)
+
+		h.clock.Add(95 * wholeDay)
+		d.onlyKeeps(append(h.Targets("notification="+event).Texts("digest"), event)...)
+		d.shrinks("schedule_run", 1)
+		assert.Equal(t, []string{"yearly"}, h.All("GET /v1/reminders?limit=200").Texts("name"))
+		h.OK("POST /v1/notifications/"+event+"/recall", nil)
+		assert.Empty(t, titles(h.signedIn("a"), ""))
 	}, defaultRetention)
 }

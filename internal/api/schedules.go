@@ -13,9 +13,9 @@ import (
 
 func (a *API) scheduleRoutes() {
 	s, sender := a.c.Scheduler, keyWith(auth.ScopeSend)
-	setPaused := func(paused bool) func(call, *ByName) (*reply[scheduler.Schedule], error) {
-		return func(c call, in *ByName) (*reply[scheduler.Schedule], error) {
-			return answer(s.SetPaused(c, c.key, in.Name, paused))
+	setPaused := func(paused bool) func(call, *entryInput) (*reply[scheduler.Schedule], error) {
+		return func(c call, in *entryInput) (*reply[scheduler.Schedule], error) {
+			return answer(s.SetPaused(c, c.key, in.Owner, in.Name, paused))
 		}
 	}
 
@@ -50,11 +50,11 @@ func bookRoutes[T any](a *API, kind string, book *scheduler.Book[T], nameOf func
 			})
 		}, largeBody)
 	handle(a, route{"GET" + one, "get" + kind, "A " + noun + ", with its next due times", reader},
-		func(c call, in *readEntryInput) (*reply[T], error) {
+		func(c call, in *entryInput) (*reply[T], error) {
 			return answer(book.Get(c, c.key, in.Owner, in.Name))
 		})
 	handle(a, route{"DELETE" + one, "delete" + kind, "Remove a " + noun + " and its history", sender},
-		func(c call, in *ByName) (*struct{}, error) { return nil, book.Delete(c, c.key, in.Name) }, noContent)
+		func(c call, in *entryInput) (*struct{}, error) { return nil, book.Delete(c, c.key, in.Owner, in.Name) }, noContent)
 	handle(a, route{"GET" + all, "list" + kind + "s", kind + "s, in order of application and name", reader},
 		func(c call, in *entriesInput) (*reply[store.Page[T]], error) {
 			return answer(book.List(c, c.key, in.Filter, in.Cursor, in.Limit))
@@ -84,7 +84,7 @@ type putEntryInput[T any] struct {
 	Body body[T]
 }
 
-type readEntryInput struct {
+type entryInput struct {
 	ByName
 	scheduler.Owner
 }

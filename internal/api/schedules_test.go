@@ -122,7 +122,7 @@ func TestPreviewAndSavingRefuseAlike(t *testing.T) {
 		}
 		for want, bodies := range map[string][]object{
 			"cron required":          {{}, {"cron": " "}},
-			"cron invalid_value":     {{"cron": "TZ="}, {"cron": "CRON_TZ=UTC"}, {"cron": "TZ=UTC 0 9 * * *"}, {"cron": "* * * * * *"}, {"cron": ", * * * *"}, {"cron": "*/90 * * * *"}, {"cron": "0 9 * * 7"}},
+			"cron invalid_value":     {{"cron": "TZ="}, {"cron": "CRON_TZ=UTC"}, {"cron": "TZ=UTC 0 9 * * *"}, {"cron": "* * * * * *"}, {"cron": ", * * * *"}, {"cron": "*/90 * * * *"}, {"cron": "*-5 * * * *"}, {"cron": "0 9 * * 7"}},
 			"cron out_of_range":      {{"cron": "@every 10ms"}, {"cron": "@every -5m"}, {"cron": "@every 59s"}, {"cron": "@every"}},
 			"cron never_fires":       {{"cron": "0 0 30 2 *"}, {"cron": "0 0 31 4,6 *"}},
 			"end_at never_fires":     {{"cron": "@daily", "end_at": "2020-01-01T00:00:00Z"}, {"cron": "0 9 1 1 *", "start_at": "2040-02-01T00:00:00Z", "end_at": "2040-12-01T00:00:00Z"}},
@@ -334,19 +334,38 @@ func TestSchedulesBelongToTheirApplication(t *testing.T) {
 	})
 }
 
-func TestScheduleKeepsItsKeysScopes(t *testing.T) {
+func TestRunsMayDoWhatTheirApplicationMay(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		broker, err := rabbitmqsim.Start(testbed.SharedRabbitMQ(t).URL())
 		require.NoError(t, err)
 		testbed.Provide(h.Actor, "mq", broker)
 		h.travel("2031-01-06 00:30")
 		body := schedule("@hourly", "notification", object{"channels": []string{"mq"}, "title": "t", "options": object{"mq": object{"routing_key": "order.report"}}})
-		h.application("orders").Refused(403, "missing_scope", "PUT /v1/schedules/mq", body)
+		narrow := h.application("orders")
+		narrow.Refused(403, "missing_scope", "PUT /v1/schedules/mq", body)
 		key := h.OK("POST /v1/api-keys", object{"application": "orders", "scopes": []string{"send", "mq:order.*"}})
 		h.With(key.Text("key")).OK("PUT /v1/schedules/mq", body)
-		h.OK("POST /v1/api-keys/"+key.Text("id")+"/rotate", object{"grace_seconds": 0})
+		rotated := "/v1/api-keys/" + h.OK("POST /v1/api-keys/"+key.Text("id")+"/rotate", object{"grace_seconds": 0}).Text("id")
 		h.travel("2031-01-06 01:00")
 		testbed.Until(t, "it is published", func() bool { return len(broker.Messages()) == 1 })
+		narrow.Refused(403, "missing_scope", "POST /v1/schedules/mq/run", nil)
+
+		h.OK("DELETE "+rotated, nil)
+		h.travel("2031-01-06 02:00")
+		assert.Equal(t, "2031-01-06 02:00 failed missing_scope", history(narrow, "/v1/schedules/mq", 2)[1])
+		for _, key := range h.All("GET /v1/api-keys?limit=200") {
+			h.OK("DELETE /v1/api-keys/"+key.Text("id"), nil)
+		}
+		h.travel("2031-01-06 03:00")
+		testbed.Until(t, "the run has failed", func() bool {
+			return h.OK("GET /v1/schedules/mq/runs?application=orders", nil).Text("items.0.code") == "no_key"
+		})
+		assert.Len(t, broker.Messages(), 1)
+
+		h.application("watch", "ops", "send").Refused(403, "missing_scope", "DELETE /v1/schedules/mq?application=orders", nil)
+		h.application("crm").Refused(404, "not_found", "DELETE /v1/schedules/mq?application=orders", nil)
+		assert.Equal(t, "paused", h.OK("POST /v1/schedules/mq/pause?application=orders", nil).Text("status"))
+		h.OK("DELETE /v1/schedules/mq?application=orders", nil)
 	})
 }
 
@@ -354,6 +373,7 @@ func TestSensitiveScheduleIsSealed(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		const path, code = "/v1/schedules/secret", "code-471100"
 		h.travel("2031-01-06 00:30")
+		assert.Equal(t, "sensitive", h.Refused(422, "invalid_value", "PUT "+path, schedule("@hourly", "sensitive", true)).Text("field"))
 		put := h.Do("PUT "+path, schedule("@hourly", "notification", object{"to": recipients("1"), "title": code, "sensitive": true}))
 		assert.Equal(t, true, testbed.Parse(put.Body).At("sensitive"))
 		h.travel("2031-01-06 01:00")

@@ -139,18 +139,17 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 		Templates: templates, Rules: rules, Master: master, Lease: s.Lease, Metrics: metrics, Log: s.Log,
 	})
 	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
-	schedules := scheduler.New(scheduler.Config{DB: db, Tasks: tasks, Master: master, Timezone: s.Timezone, Metrics: metrics, Log: s.Log})
+	schedules := scheduler.New(scheduler.Config{DB: db, Tasks: tasks, Keys: a.Keys, Master: master, Timezone: s.Timezone, Metrics: metrics, Log: s.Log})
 	alerts := alert.New(db, tasks, providers, schedules, s.Log)
-	upkeep := retention.Chores(db, metrics,
-		task.Retention(s.Keep), inboxes.Retention(s.Keep), provider.Retention(), alert.Retention(s.Keep), audit.Retention(s.Keep))
+	upkeep := retention.Chores(db, metrics, task.Retention(s.Keep), inboxes.Retention(s.Keep),
+		scheduler.Retention(s.Keep), provider.Retention(), alert.Retention(s.Keep), audit.Retention(s.Keep))
 	maintenance := scheduler.NewMaintenance(db, s.Log, upkeep, tasks.Chores(), schedules.Chores())
 
 	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, schedules.Run, maintenance.Run}
 	a.api = api.New(api.Config{
 		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: limiter, Metrics: metrics, Log: s.Log,
 		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts, Templates: templates,
-		Scheduler: schedules,
-		Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
+		Scheduler: schedules, Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 	})
 	return nil
 }

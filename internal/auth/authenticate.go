@@ -29,6 +29,8 @@ type Keys struct {
 	adminHash [sha256.Size]byte
 	// known maps the hashes of stored keys to their *memory.
 	known sync.Map
+	// applications maps their ids to the *memory of Application.
+	applications sync.Map
 }
 
 type memory struct {
@@ -77,6 +79,31 @@ func (k *Keys) Authenticate(ctx context.Context, secret string) (*Caller, error)
 	case m.expires.Passed(k.db.Now()):
 		return nil, fault.New(fault.Unauthenticated, "key_expired", "this API key has expired; use the key that replaced it")
 	}
+	return m.caller, nil
+}
+
+// Application returns a caller for what an application has left to be done later. It may
+// do what any of the application's keys may now, so revoking them all stops that work.
+func (k *Keys) Application(ctx context.Context, id int64) (*Caller, error) {
+	value, _ := k.applications.Load(id)
+	if m, _ := value.(*memory); m != nil && time.Since(m.read) <= keyMemory {
+		return m.caller, nil
+	}
+	m := &memory{read: time.Now(), caller: &Caller{Application: id}}
+	var rows []keyRow
+	err := k.db.Read(ctx, func(s *store.Session) error {
+		return s.ORM().Where("application_id = ? AND revoked_at = 0 AND (expires_at = 0 OR expires_at > ?)", id, s.Now()).Find(&rows).Error
+	})
+	if err != nil {
+		return nil, err
+	}
+	if k.admin != nil && k.admin.Application == id {
+		rows = append(rows, keyRow{Scopes: k.admin.Scopes})
+	}
+	for _, row := range rows {
+		m.caller.Scopes = append(m.caller.Scopes, row.Scopes...)
+	}
+	k.applications.Store(id, m)
 	return m.caller, nil
 }
 

@@ -63,7 +63,7 @@ func expected(t reflect.Type) string {
 	case reflect.TypeFor[Object]():
 		return "an object"
 	case reflect.TypeFor[Duration]():
-		return `a duration with its unit, such as "30s" or "2m"`
+		return `a duration with its unit, such as "30s", "2m" or "7d"`
 	case reflect.TypeFor[time.Time]():
 		return "an RFC 3339 time with a zone, such as 2027-01-05T09:00:00+08:00"
 	}

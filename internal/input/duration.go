@@ -1,17 +1,25 @@
 package input
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/notifyhub/notifyhub/internal/fault"
 )
 
-// Duration is a span of time, written as "30s" or "1h30m".
+// Duration is a span of time, written as "30s", "1h30m" or "7d".
 type Duration time.Duration
 
-// UnmarshalText reads what time.ParseDuration does.
+// UnmarshalText reads whole days of 24 hours, or what time.ParseDuration does.
 func (d *Duration) UnmarshalText(text []byte) error {
+	const maxDays = 36_500
+	if number, inDays := strings.CutSuffix(string(text), "d"); inDays {
+		if days, err := strconv.ParseUint(number, 10, 16); err == nil && days <= maxDays {
+			*d = Duration(days) * Duration(24*time.Hour)
+			return nil
+		}
+	}
 	parsed, err := time.ParseDuration(string(text))
 	*d = Duration(parsed)
 	return err

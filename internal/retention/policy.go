@@ -3,9 +3,9 @@ package retention
 import (
 	"errors"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
@@ -15,8 +15,6 @@ const (
 	// Month is how long an idempotency key is promised, and so the least that a
 	// notification is kept. Working rows, which no setting governs, last as long.
 	Month = 30 * Day
-
-	maxDays = 36_500
 )
 
 // Policy says how long each kind of record is kept.
@@ -50,15 +48,10 @@ func (p Period) Check(least Period) error {
 	return nil
 }
 
-// Set reads whole days, such as "90d", or what time.ParseDuration does.
+// Set reads a duration, such as "90d".
 func (p *Period) Set(text string) error {
-	span, err := time.ParseDuration(text)
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, wrong := strconv.ParseUint(number, 10, 16); wrong == nil && days <= maxDays {
-			span, err = time.Duration(days)*time.Duration(Day), nil
-		}
-	}
-	if err != nil || span < 0 {
+	var span input.Duration
+	if span.UnmarshalText([]byte(text)) != nil || span < 0 {
 		return errors.New("must be days such as 90d, hours such as 36h, or 0 for ever")
 	}
 	*p = Period(span)

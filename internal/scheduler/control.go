@@ -9,10 +9,17 @@ import (
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// change runs f on one of a caller's entries, under its lock.
-func (b *Book[T]) change(ctx context.Context, who *auth.Caller, name string, notificationsUpTo int, f func(*store.Tx, *entry) error) error {
+// change runs f on an entry, under its lock. Only an admin changes another application's.
+func (b *Book[T]) change(ctx context.Context, who *auth.Caller, owner Owner, name string, notificationsUpTo int, f func(*store.Tx, *entry) error) error {
 	return b.s.db.Write(ctx, func(tx *store.Tx) error {
-		e, err := loadEntry(&tx.Session, notificationsUpTo, b.kind, who.Application, name, tx.ForUpdate())
+		application, err := owner.id(&tx.Session, who, who.Application)
+		if err == nil && application != who.Application && application != nobody {
+			err = who.Require(auth.ScopeAdmin)
+		}
+		if err != nil {
+			return err
+		}
+		e, err := loadEntry(&tx.Session, notificationsUpTo, b.kind, application, name, tx.ForUpdate())
 		if err != nil {
 			return err
 		}
@@ -21,8 +28,8 @@ func (b *Book[T]) change(ctx context.Context, who *auth.Caller, name string, not
 }
 
 // Delete ends an entry and its history. The notifications that it has sent stay.
-func (b *Book[T]) Delete(ctx context.Context, who *auth.Caller, name string) error {
-	return b.change(ctx, who, name, noNotification, func(tx *store.Tx, e *entry) error {
+func (b *Book[T]) Delete(ctx context.Context, who *auth.Caller, owner Owner, name string) error {
+	return b.change(ctx, who, owner, name, noNotification, func(tx *store.Tx, e *entry) error {
 		return fault.First(
 			tx.Later("UPDATE schedule SET version = version + 1, paused = 0, occasion = 0, next_at = NULL, failed_at = NULL,"+
 				" size = 0, notification = '', purge_at = ? WHERE id = ?", max(tx.Now(), e.lastOccasion).Add(rememberDeleted), e.id),
@@ -32,9 +39,9 @@ func (b *Book[T]) Delete(ctx context.Context, who *auth.Caller, name string) err
 }
 
 // SetPaused pauses or resumes a schedule. What fell due during a pause is neither sent nor missed.
-func (s *Scheduler) SetPaused(ctx context.Context, who *auth.Caller, name string, paused bool) (schedule Schedule, err error) {
+func (s *Scheduler) SetPaused(ctx context.Context, who *auth.Caller, owner Owner, name string, paused bool) (schedule Schedule, err error) {
 	b := s.Schedules
-	err = b.change(ctx, who, name, anyNotification, func(tx *store.Tx, e *entry) (err error) {
+	err = b.change(ctx, who, owner, name, anyNotification, func(tx *store.Tx, e *entry) (err error) {
 		if e.paused != paused {
 			action := "resume"
 			if paused {
@@ -92,11 +99,11 @@ func (b *Book[T]) runNow(ctx context.Context, who *auth.Caller, seen *entry, key
 	if err != nil {
 		return run, nil, err
 	}
-	send, err := b.s.prepare(seen, &d)
+	send, err := b.s.prepare(who, seen, &d)
 	if err != nil {
 		return run, nil, err
 	}
-	err = b.change(ctx, who, seen.name, noNotification, func(tx *store.Tx, e *entry) (err error) {
+	err = b.change(ctx, who, Owner{}, seen.name, noNotification, func(tx *store.Tx, e *entry) (err error) {
 		if earlier, err = e.runsWithKey(&tx.Session, key); err != nil || earlier != nil {
 			return err
 		}

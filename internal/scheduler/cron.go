@@ -56,6 +56,9 @@ func checkFields(fields []string) error {
 			if part == "" {
 				return fault.Field("cron", "invalid_value", "has a list with an empty entry: %q", input.Excerpt(field))
 			}
+			if strings.HasPrefix(part, "*-") || strings.HasPrefix(part, "?-") {
+				return fault.Field("cron", "invalid_value", "has a range without a start: %q; a step is written like */5", input.Excerpt(part))
+			}
 			_, text, _ := strings.Cut(part, "/")
 			if step, _ := strconv.Atoi(text); step > sizes[i] {
 				return fault.Field("cron", "invalid_value", "has a step of %d in a field of %d values; for an interval, write it like \"@every 90m\"", step, sizes[i])

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -66,8 +65,6 @@ type definition struct {
 	Appointment Appointment `json:"appointment,omitzero"`
 	Policy
 	Sensitive bool `json:"sensitive,omitzero"`
-	// Scopes are those that the saving key had, so that rotating it stops nothing.
-	Scopes []auth.Scope `json:"scopes"`
 }
 
 func (d *definition) isReminder() bool { return d.Appointment != Appointment{} }

@@ -97,7 +97,7 @@ func (e *entry) exists() bool { return e.version > 0 && e.purgeAt == 0 }
 // label names the entry in the log, and ties a sealed notification to it.
 func (e *entry) label() string { return fmt.Sprintf("%s %d/%s", e.kind, e.application, e.name) }
 
-// definition is decoded when it is needed, so that one which cannot be spoils no other's query.
+// definition is decoded when it is needed, so that one which cannot be holds up no other's run.
 func (e *entry) definition() (d definition, c calendar, err error) {
 	if err = json.Unmarshal([]byte(e.definitionJSON), &d); err == nil {
 		c, err = d.calendar()

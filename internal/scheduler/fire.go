@@ -82,7 +82,7 @@ func (s *Scheduler) tryPlan(ctx context.Context, e entry) (f *firing) {
 		})
 	}
 	if err == nil && current {
-		f, err = s.plan(&e)
+		f, err = s.plan(ctx, &e)
 	}
 	if err != nil {
 		s.retryLater(&e, err)

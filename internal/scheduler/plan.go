@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -55,7 +56,7 @@ func (f *firing) weight() int {
 }
 
 // plan decides what a due entry does now. After an error it is still due.
-func (s *Scheduler) plan(e *entry) (*firing, error) {
+func (s *Scheduler) plan(ctx context.Context, e *entry) (*firing, error) {
 	d, c, err := e.definition()
 	if err != nil {
 		return nil, err
@@ -74,7 +75,13 @@ func (s *Scheduler) plan(e *entry) (*firing, error) {
 	}
 	if first.Missed < n && !e.handled[latest] {
 		f.runs = append(f.runs, Run{occasion: latest, DueAt: due})
-		if f.send, f.refusal = s.prepare(e, &d); fault.Is(f.refusal, fault.Unavailable) {
+		who, err := s.keys.Application(ctx, e.application)
+		if err != nil {
+			return nil, err
+		}
+		if !who.Can(auth.ScopeSend) {
+			f.refusal = fault.New(fault.Forbidden, "no_key", "the application no longer has an API key that may send")
+		} else if f.send, f.refusal = s.prepare(who, e, &d); fault.Is(f.refusal, fault.Unavailable) {
 			return nil, f.refusal
 		}
 	}
@@ -99,7 +106,7 @@ func (d *definition) whyMissed(c calendar, occasion, due, now store.Time) string
 }
 
 // prepare makes the send of an entry whose notification is loaded.
-func (s *Scheduler) prepare(e *entry, d *definition) (prepared *task.Prepared, err error) {
+func (s *Scheduler) prepare(who *auth.Caller, e *entry, d *definition) (prepared *task.Prepared, err error) {
 	// The entry would still be due after a crash, and end each node in turn.
 	defer func() {
 		if value := recover(); value != nil {
@@ -114,7 +121,7 @@ func (s *Scheduler) prepare(e *entry, d *definition) (prepared *task.Prepared, e
 	}
 	send, err := d.send(notification, s.db.Now())
 	if err == nil {
-		prepared, err = s.tasks.Prepare(&auth.Caller{Application: e.application, Scopes: d.Scopes}, send)
+		prepared, err = s.tasks.Prepare(who, send)
 	}
 	if err != nil {
 		return nil, fault.Within("notification", err)

@@ -85,9 +85,9 @@ func applicationName(s *store.Session, id int64) (name string, err error) {
 	return name, err
 }
 
-// Owner says whose entries a caller wants to read.
+// Owner says whose entries a caller means.
 type Owner struct {
-	Application string `query:"application" doc:"Another application's name, for a key with ops"`
+	Application string `query:"application" doc:"Another application's name, for a key with ops to read, or with admin to pause or delete"`
 }
 
 // nobody is an application that has no entries.

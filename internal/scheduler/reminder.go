@@ -28,7 +28,7 @@ type Reminder struct {
 
 func (r *Reminder) draft(zone string) draft {
 	r.Time, r.Timezone, r.Repeat = cmp.Or(r.Time, "09:00"), cmp.Or(r.Timezone, zone), cmp.Or(r.Repeat, once)
-	return draft{name: string(r.Name), notification: r.Notification, definition: definition{Appointment: r.Appointment, Policy: r.Policy}}
+	return draft{name: string(r.Name), notification: r.Notification, definition: definition{Appointment: r.Appointment, Policy: r.Policy, Sensitive: r.Sensitive}}
 }
 
 func showReminder(v view) Reminder {

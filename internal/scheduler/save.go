@@ -48,7 +48,10 @@ func (b *Book[T]) check(who *auth.Caller, value *T) (_ *draft, err error) {
 	if err != nil {
 		return nil, fault.Within("notification", err)
 	}
-	d.Sensitive, d.Scopes = send.Sensitive, who.Scopes
+	if d.Sensitive && !send.Sensitive {
+		return nil, fault.Field("sensitive", "invalid_value", "only shows what the notification says; set notification.sensitive")
+	}
+	d.Sensitive = send.Sensitive
 	text, err := json.Marshal(&d.definition)
 	d.stored = entry{
 		kind: b.kind, application: who.Application, name: d.name, definitionJSON: string(text), notification: string(d.notification),

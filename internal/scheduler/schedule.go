@@ -26,7 +26,8 @@ type Schedule struct {
 
 func (s *Schedule) draft(zone string) draft {
 	s.fillIn(zone)
-	return draft{name: string(s.Name), paused: s.Paused, notification: s.Notification, definition: definition{Recurrence: s.Recurrence, Policy: s.Policy}}
+	d := definition{Recurrence: s.Recurrence, Policy: s.Policy, Sensitive: s.Sensitive}
+	return draft{name: string(s.Name), paused: s.Paused, notification: s.Notification, definition: d}
 }
 
 func showSchedule(v view) Schedule {

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/time/rate"
 
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/job"
 	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -19,6 +20,7 @@ import (
 type Config struct {
 	DB     *store.DB
 	Tasks  *task.Engine
+	Keys   *auth.Keys
 	Master secret.Master
 	// Timezone is for the schedules and reminders that name none.
 	Timezone string
@@ -33,6 +35,7 @@ type Scheduler struct {
 
 	db        *store.DB
 	tasks     *task.Engine
+	keys      *auth.Keys
 	zone      string
 	box       *secret.Box
 	digestKey []byte
@@ -67,7 +70,7 @@ const (
 func New(c Config) *Scheduler {
 	with := promauto.With(c.Metrics)
 	s := &Scheduler{
-		db: c.DB, tasks: c.Tasks, zone: c.Timezone, box: c.Master.Box("scheduled notification"), digestKey: c.Master.Derive("schedule digest"),
+		db: c.DB, tasks: c.Tasks, keys: c.Keys, zone: c.Timezone, box: c.Master.Box("scheduled notification"), digestKey: c.Master.Derive("schedule digest"),
 		log: c.Log, retryLog: rate.Sometimes{Interval: 10 * time.Second},
 		outcomes: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "notifyhub_schedule_runs_total", Help: "Runs of schedules and reminders that fired, failed or were missed.",

@@ -24,6 +24,7 @@ type hearing struct {
 	caps                 []countedCap
 }
 
+// countedCap is a cap with its row, which those that count one topic share.
 type countedCap struct {
 	rule.Cap
 	key string
@@ -214,7 +215,7 @@ func (l *ledger) memoryKeys(hearings []*hearing) (keys []string) {
 			keys = append(keys, h.windowKey)
 		} else if owner != nobody {
 			for _, limit := range l.book.Caps(c, t.topic, h.urgent()) {
-				key := memoryKey("cap", string(c), string(owner), limit.Topic, int64(limit.Per))
+				key := memoryKey("cap", string(c), string(owner), limit.Topic)
 				h.caps, keys = append(h.caps, countedCap{limit, key}), append(keys, key)
 			}
 		}
@@ -222,9 +223,13 @@ func (l *ledger) memoryKeys(hearings []*hearing) (keys []string) {
 	return keys
 }
 
+// skipIfRepeated goes by the window as it is now, which may have been shortened.
 func (l *ledger) skipIfRepeated(h *hearing, m *memory) bool {
-	earlier := m.numbers[h.repeatKey]
-	return len(earlier) > 0 && earlier[0] != int64(h.task.id) && l.skipIf(h, reasonRepeated)
+	if h.repeatKey == "" || len(m.numbers[h.repeatKey]) == 0 {
+		return false
+	}
+	task, at := store.ID(m.numbers[h.repeatKey][0]), store.Time(m.numbers[h.repeatKey][1])
+	return task != h.task.id && l.now.Sub(at) < l.book.RepeatWindow(h.channel(), h.task.topic) && l.skipIf(h, reasonRepeated)
 }
 
 func (l *ledger) skipIfCapped(h *hearing, m *memory) bool {
@@ -235,9 +240,12 @@ func (l *ledger) skipIfCapped(h *hearing, m *memory) bool {
 // remember notes a hearing that every rule has let through.
 func (l *ledger) remember(h *hearing, m *memory) {
 	if h.repeatKey != "" {
-		m.set(h.repeatKey, l.now.Add(l.book.RepeatWindow(h.channel(), h.task.topic)), int64(h.task.id))
+		m.set(h.repeatKey, l.now.Add(l.book.RepeatWindow(h.channel(), h.task.topic)), int64(h.task.id), int64(l.now))
 	}
 	for _, c := range h.caps {
-		m.set(c.key, l.now.Add(time.Duration(c.Per)), append(m.numbers[c.key], int64(l.now))...)
+		// Of the caps that share a row, the longest needs the most of it.
+		if !slices.ContainsFunc(h.caps, func(other countedCap) bool { return other.key == c.key && other.Per > c.Per }) {
+			m.set(c.key, l.now.Add(time.Duration(c.Per)), append(m.recent(c.key, time.Duration(c.Per)), int64(l.now))...)
+		}
 	}
 }

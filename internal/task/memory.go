@@ -59,8 +59,7 @@ func (m *memory) set(key string, until store.Time, numbers ...int64) {
 
 // recent returns the times under a key that lie within a span before now.
 func (m *memory) recent(key string, span time.Duration) []int64 {
-	m.numbers[key] = slices.DeleteFunc(m.numbers[key], func(at int64) bool { return store.Time(at).Add(span).Passed(m.now) })
-	return m.numbers[key]
+	return slices.DeleteFunc(slices.Clone(m.numbers[key]), func(at int64) bool { return store.Time(at).Add(span).Passed(m.now) })
 }
 
 func (m *memory) flush(l *ledger) error {

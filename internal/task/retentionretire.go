@@ -30,7 +30,7 @@ func (a ageing) from(after store.ID) retention.Step {
 		if err != nil || last == 0 {
 			return nil, nil, err
 		}
-		if err = a.dropNeeded(s, quiet); len(quiet) > 0 {
+		if err = fault.First(dropDigestsInUse(s, quiet), a.dropNeeded(s, quiet)); len(quiet) > 0 {
 			batch = func(tx *retention.Tx) error { return a.retire(tx.Tx, quiet) }
 		}
 		return batch, a.from(last), err
@@ -61,6 +61,19 @@ func (a ageing) quiet(s *store.Session, where string, args ...any) (quiet map[st
 		return err
 	})
 	return quiet, last, err
+}
+
+// dropDigestsInUse takes out the digests of events that are kept, since those are
+// replayed and recalled through them.
+func dropDigestsInUse(s *store.Session, tasks map[store.ID]Counts) error {
+	query := "SELECT DISTINCT e.digest_id FROM digest_event e " + s.JoinInOrder() + " notification_target t" + s.Using("target_id") + " ON t.id = e.target_id " +
+		s.JoinInOrder() + " notification_task k ON k.id = t.task_id WHERE k.application_id <> ? AND e.digest_id IN "
+	return queryIn(s, query, slices.Collect(maps.Keys(tasks)), "", func(row store.Row) error {
+		var id store.ID
+		err := row.Scan(&id)
+		delete(tasks, id)
+		return err
+	}, retired)
 }
 
 // dropNeeded takes out the tasks with a target that has changed lately or is an open
