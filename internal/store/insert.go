@@ -19,6 +19,7 @@ type Rows struct {
 	columns  []string
 	values   []any
 	optional []string
+	expected int
 
 	key        string
 	set, added []string
@@ -31,7 +32,17 @@ func NewRows(table string, columns ...string) *Rows {
 
 // Add appends a row, with a value for each column.
 func (r *Rows) Add(values ...any) *Rows {
+	// append alone would grow a long list by a quarter at a time, and copy it five times over.
+	if len(r.values)+len(values) > cap(r.values) {
+		r.values = slices.Grow(r.values, max(len(r.values), r.expected*len(values), len(values)))
+	}
 	r.values = append(r.values, values...)
+	return r
+}
+
+// Expect says how many rows are likely to be added, if any are.
+func (r *Rows) Expect(rows int) *Rows {
+	r.expected = rows
 	return r
 }
 

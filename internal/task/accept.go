@@ -138,7 +138,7 @@ func (e *Engine) refuse(who *auth.Caller, send *Send, why error) Result {
 	if send.Key == "" || !fault.Is(why, fault.Invalid) || e.normalize(send) != nil {
 		return Result{Err: why}
 	}
-	sum, err := e.fingerprint(send.Request)
+	sum, err := e.fingerprint(&send.Request)
 	var earlier []*record
 	if err == nil {
 		err = e.db.Read(context.Background(), func(s *store.Session) (err error) {
@@ -181,7 +181,7 @@ func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
 	}
 	messageJSON, err := json.Marshal(&t.message)
 	if err == nil && send.Key != "" {
-		t.fingerprint, err = e.fingerprint(*r)
+		t.fingerprint, err = e.fingerprint(r)
 	}
 	if in.messageJSON = string(messageJSON); err == nil && shared != nil {
 		in.content, err = e.inboxContent(t, shared, string(r.Source), string(r.From))
@@ -213,12 +213,15 @@ func (e *Engine) gather(in *intent, to *Audience) (err error) {
 }
 
 // fingerprint tells a repeat of a normalised request from another request.
-func (e *Engine) fingerprint(r Request) (_ []byte, err error) {
+func (e *Engine) fingerprint(r *Request) (_ []byte, err error) {
 	const size = 16
-	if r.Data, err = r.Data.Canonical(); err != nil {
-		return nil, err
+	if r.Data != "" {
+		r = new(*r)
+		if r.Data, err = r.Data.Canonical(); err != nil {
+			return nil, err
+		}
 	}
-	text, err := json.Marshal(&r, json.Deterministic(true))
+	text, err := json.Marshal(r, json.Deterministic(true))
 	if r.Sensitive {
 		// A plain hash would give a short code away to whoever tried them all.
 		return secret.Sum(e.fingerprintKey, text)[:size], err
@@ -229,7 +232,7 @@ func (e *Engine) fingerprint(r Request) (_ []byte, err error) {
 
 // contentSum tells identical content from other content, whoever gets it and when.
 func (e *Engine) contentSum(r *Request) (string, error) {
-	sum, err := e.fingerprint(Request{
+	sum, err := e.fingerprint(&Request{
 		Title: r.Title, Body: r.Body, Format: r.Format, URL: r.URL, Data: r.Data, Topic: r.Topic, BusinessKey: r.BusinessKey,
 		Sensitive: r.Sensitive, Attachments: r.Attachments, Options: r.Options, Template: r.Template,
 	})

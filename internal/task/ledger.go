@@ -158,10 +158,10 @@ func (l *ledger) flush() error {
 // writeSheet writes in the order in which every transaction locks: deliveries,
 // targets, tasks. New tasks go first, so that a used key ends the attempt early.
 func (l *ledger) writeSheet() error {
-	tasks := store.NewRows("notification_task", recordColumns...).Optional(optionalColumns...)
+	tasks := store.NewRows("notification_task", recordColumns...).Optional(optionalColumns...).Expect(len(l.fresh))
 	messages := store.NewRows("notification_message", "task_id", "content")
 	for _, t := range l.fresh {
-		if tasks.Add(t.values(t.messageJSON)...); t.stored != "" {
+		if t.addTo(tasks, t.messageJSON); t.stored != "" {
 			messages.Add(int64(t.id), t.stored)
 		}
 		t.fresh = false
@@ -205,7 +205,7 @@ func (l *ledger) flushMoves() error {
 		for i, column := range countColumns {
 			assignments[i] = column + " = " + column + " + ?"
 		}
-		if err := laterIn(l.tx, "UPDATE notification_task SET "+strings.Join(assignments, ", ")+" WHERE id IN ", tasks, change.values()...); err != nil {
+		if err := laterIn(l.tx, "UPDATE notification_task SET "+strings.Join(assignments, ", ")+" WHERE id IN ", tasks, change.appendTo(nil)...); err != nil {
 			return err
 		}
 	}

@@ -118,15 +118,14 @@ var recordColumns = slices.Concat([]string{
 
 var optionalColumns = append([]string{"template"}, countColumns...)
 
-// values returns the row for recordColumns, given the message as JSON.
-func (t *record) values(messageJSON string) []any {
+// addTo adds the row for recordColumns, given the message as JSON.
+func (t *record) addTo(rows *store.Rows, messageJSON string) {
 	var key, fingerprint any // NULL keeps a task without a key out of the unique index
 	if t.key != "" {
 		key, fingerprint = t.key, t.fingerprint
 	}
-	return append([]any{
-		int64(t.id), t.application, key, fingerprint, t.topic, t.businessKey, messageJSON, int64(t.createdAt), int64(t.sendAt), t.template,
-	}, t.counts.values()...)
+	row := append(make([]any, 0, 32), int64(t.id), t.application, key, fingerprint, t.topic, t.businessKey, messageJSON, int64(t.createdAt), int64(t.sendAt), t.template)
+	rows.Add(t.counts.appendTo(row)...)
 }
 
 // loadRecords returns the tasks that match where, which may end in a locking clause.

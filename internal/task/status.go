@@ -53,8 +53,7 @@ func (c *Counts) fields() [7]*int {
 	return [...]*int{&c.Pending, &c.Processing, &c.Succeeded, &c.Failed, &c.Skipped, &c.Unknown, &c.Canceled}
 }
 
-func (c *Counts) values() []any {
-	values := make([]any, 0, len(countColumns))
+func (c *Counts) appendTo(values []any) []any {
 	for _, n := range c.fields() {
 		values = append(values, int64(*n))
 	}

@@ -41,7 +41,7 @@ func TestFingerprintIsTheSameInEveryRelease(t *testing.T) {
 		"url":"/x","data":{"b":1.0,"a":2},"topic":"t","source":"s","from":"f","level":"popup","priority":"bulk","business_key":"k",
 		"send_at":"2027-01-05T09:00:00+08:00","expires_at":"2027-01-06T09:00:00+08:00","pinned_until":"2027-01-06T09:00:00Z"}`), &r))
 	require.NoError(t, r.normalize(new(directory.Directory)))
-	sum, err := new(Engine).fingerprint(r)
+	sum, err := new(Engine).fingerprint(&r)
 	require.NoError(t, err)
 	assert.Equal(t, "4a8c8df54b59feb873b790ec4755862a", hex.EncodeToString(sum))
 }
