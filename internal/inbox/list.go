@@ -143,13 +143,10 @@ const fromPins = "FROM inbox_pin p WHERE p.owner = ? AND pinned_until > ?"
 // If asked to look, it also says whether any of them has something pinned: few
 // have, and that is cheaper to learn on the way than the pinned items are.
 func (v viewer) newest(s *store.Session, filter Filter, limit int, look bool, among func(Owner) condition) (_ []Item, anyPinned bool, _ error) {
-	q := itemQuery{s: s, byKey: filter.states() == listed || filter.states() == read}
+	q := itemQuery{s: s, lookForPins: look, byKey: filter.states() == listed || filter.states() == read}
 	for _, owner := range v.owners() {
 		ids := among(owner)
 		q.add(owner, filter.narrow(itemsOf(owner, filter.states(), s.Now())).and(ids.sql, ids.args...), "DESC", limit)
-		if look {
-			q.lookForPins(owner)
-		}
 	}
 	items, err := q.run()
 	slices.Reverse(items)
