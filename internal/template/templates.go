@@ -14,8 +14,13 @@ import (
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// cacheBytes is of definitions. Compiled, they take several times as much.
-const cacheBytes = 8 << 20
+const (
+	// cacheBytes is of definitions. Compiled, they take several times as much.
+	cacheBytes = 8 << 20
+	// memory is how long a node of a cluster goes on the version that it last read. A change
+	// waits this long, so that it holds on every node when answered.
+	memory = 100 * time.Millisecond
+)
 
 // Templates holds the templates that all applications share.
 type Templates struct {
@@ -26,10 +31,15 @@ type Templates struct {
 	compiled *otter.Cache[versionID, *Template]
 
 	mu sync.RWMutex
-	// current is the version that each key was last seen to have. Only an embedded
-	// server, which sees every change, can rely on it.
-	current map[string]int
+	// current is the version that each key was last seen to have. An embedded
+	// server sees every change, and so can rely on it for good.
+	current map[string]sighting
 	changes int
+}
+
+type sighting struct {
+	version int
+	at      time.Time
 }
 
 type versionID struct {
@@ -40,7 +50,7 @@ type versionID struct {
 // New returns the templates in db.
 func New(db *store.DB) *Templates {
 	const overhead = 2 << 10
-	return &Templates{Zone: time.UTC, db: db, current: map[string]int{}, compiled: otter.Must(&otter.Options[versionID, *Template]{
+	return &Templates{Zone: time.UTC, db: db, current: map[string]sighting{}, compiled: otter.Must(&otter.Options[versionID, *Template]{
 		MaximumWeight: cacheBytes,
 		Weigher:       func(_ versionID, t *Template) uint32 { return uint32(t.size + overhead*len(t.variants)) }, //nolint:gosec // Far below 4 GB.
 	})}
@@ -52,28 +62,29 @@ func (ts *Templates) Current(ctx context.Context, key string) (*Template, error)
 	ts.mu.RLock()
 	seen, changes := ts.current[key], ts.changes
 	ts.mu.RUnlock()
-	t, cached := ts.compiled.GetIfPresent(versionID{key, seen})
-	if cached && ts.db.Embedded() {
+	t, cached := ts.compiled.GetIfPresent(versionID{key, seen.version})
+	if cached && (ts.db.Embedded() || time.Since(seen.at) < memory) {
 		return t, nil
 	} else if !cached {
-		seen = 0
+		seen.version = 0
 	}
 
 	const query = "SELECT t.version, CASE WHEN t.version = ? THEN '' ELSE v.definition END FROM " + currentVersions + " AND t.name = ?"
 	var version int
 	var definition string
-	err := ts.db.Read(ctx, func(s *store.Session) error { return existing(s.Get(query, []any{seen, key}, &version, &definition)) })
+	began := time.Now()
+	err := ts.db.Read(ctx, func(s *store.Session) error { return existing(s.Get(query, []any{seen.version, key}, &version, &definition)) })
 	if err != nil {
 		return nil, err
 	}
-	if version == seen {
-		return t, nil
-	}
 	ts.mu.Lock()
 	if ts.changes == changes { // or what was read may be stale already
-		ts.current[key] = version
+		ts.current[key] = sighting{version, began}
 	}
 	ts.mu.Unlock()
+	if version == seen.version {
+		return t, nil
+	}
 	return ts.load(versionID{key, version}, definition)
 }
 
@@ -132,7 +143,10 @@ func (ts *Templates) compile(d *Definition) (*Template, error) {
 // changed is called once a change to key may have been committed.
 func (ts *Templates) changed(key string) {
 	ts.mu.Lock()
-	defer ts.mu.Unlock()
 	delete(ts.current, key)
 	ts.changes++
+	ts.mu.Unlock()
+	if !ts.db.Embedded() {
+		time.Sleep(memory)
+	}
 }
