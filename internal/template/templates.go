@@ -73,7 +73,9 @@ func (ts *Templates) Current(ctx context.Context, key string) (*Template, error)
 	var version int
 	var definition string
 	began := time.Now()
-	err := ts.db.Read(ctx, func(s *store.Session) error { return existing(s.Get(query, []any{seen.version, key}, &version, &definition)) })
+	err := ts.db.Read(ctx, func(s *store.Session) error {
+		return existing(s.Get(query, []any{seen.version, key}, &version, &definition))
+	})
 	if err != nil {
 		return nil, err
 	}
