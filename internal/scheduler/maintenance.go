@@ -37,8 +37,8 @@ func (m *Maintenance) Run(ctx context.Context) {
 	var group sync.WaitGroup
 	for _, chore := range m.chores {
 		group.Go(func() {
-			for listed := false; ctx.Err() == nil; {
-				rest, err := m.step(ctx, chore, &listed)
+			for ctx.Err() == nil {
+				rest, err := m.step(ctx, chore)
 				if err != nil {
 					m.log.Error("maintenance failed and will be retried", "chore", chore.Name, "error", err)
 					rest = max(chore.Every, time.Second)
@@ -53,24 +53,16 @@ func (m *Maintenance) Run(ctx context.Context) {
 	group.Wait()
 }
 
-// step runs one batch if there is one. listed says that the chore's row is known to exist.
-func (m *Maintenance) step(ctx context.Context, chore job.Chore, listed *bool) (rest time.Duration, err error) {
+// step runs one batch if there is one.
+func (m *Maintenance) step(ctx context.Context, chore job.Chore) (rest time.Duration, err error) {
 	began := time.Now()
 	batch, err := chore.Find(ctx)
 	if err != nil || batch == nil {
 		return max(chore.Every, min(50*time.Since(began), longestRest)), err
 	}
-	if !*listed {
-		err = m.db.Write(ctx, func(tx *store.Tx) error {
-			return tx.Insert(store.NewRows("chore", "name").Add(chore.Name).OrKeep("name"))
-		})
-		if *listed = err == nil; err != nil {
-			return 0, err
-		}
-	}
 	ours := false
 	err = m.db.Write(ctx, func(tx *store.Tx) (err error) {
-		if ours, err = tx.Get("SELECT 1 FROM chore WHERE name = ?"+tx.SkipLocked(), []any{chore.Name}, new(int)); !ours {
+		if ours, err = take(tx, chore.Name); !ours {
 			return err
 		}
 		return batch(tx)
@@ -80,4 +72,20 @@ func (m *Maintenance) step(ctx context.Context, chore job.Chore, listed *bool) (
 	}
 	// Sends get the database for at least as long as the batch had it.
 	return min(time.Since(began), giveWay), err
+}
+
+// take locks a chore's row, unless another node holds it.
+func take(tx *store.Tx, name string) (bool, error) {
+	const query = "SELECT 1 FROM chore WHERE name = ?"
+	if locked, err := tx.Get(query+tx.SkipLocked(), []any{name}, new(int)); locked || err != nil {
+		return locked, err
+	}
+	if held, err := tx.Get(query, []any{name}, new(int)); held || err != nil {
+		return false, err
+	}
+	// The first batch ever makes the row, and so holds it.
+	if err := tx.Insert(store.NewRows("chore", "name").Add(name).OrKeep("name")); err != nil {
+		return false, err
+	}
+	return tx.Get(query, []any{name}, new(int))
 }
