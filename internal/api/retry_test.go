@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/notifyhub/notifyhub/internal/app"
 	"github.com/notifyhub/notifyhub/internal/simulator"
 	"github.com/notifyhub/notifyhub/internal/simulator/aliyunsim"
 	"github.com/notifyhub/notifyhub/internal/simulator/jpushsim"
@@ -331,5 +332,35 @@ func TestWrongCredentialsNeverFailWhatWaits(t *testing.T) {
 		hook.Set(simulator.Healthy)
 		h.hurry(time.Second, id, "succeeded")
 		assert.Len(t, hook.Messages(), 1)
+	})
+}
+
+// JPush refuses a cid that comes back with another body, and the body holds a time to live.
+func TestRepeatAfterALostLeaseIsTheSameRequest(t *testing.T) {
+	testbed.EachStore(t, func(t *testing.T, store testbed.Store) {
+		var racing atomic.Bool
+		h := &hub{store: store, clock: new(testbed.Clock)}
+		h.Actor = h.start(t, func(s *app.Settings) {
+			s.Clock = func() time.Time {
+				if racing.Load() { // so that the call is seconds after its claim
+					h.clock.Add(time.Second)
+				}
+				return h.clock.Now()
+			}
+		})
+		h.other = h.Actor
+		push := testbed.Provide(h.Actor, "push", jpushsim.Start(), "timeout", "5m")
+		h.people()
+		push.Set(simulator.Stall)
+		racing.Store(true)
+		id := h.Send("a", "t", "channels", []string{"jpush"})
+		testbed.Until(t, "it is at the provider", func() bool { return len(push.Messages()) == 1 })
+		racing.Store(false)
+		h.clock.Add(2 * time.Hour)
+		testbed.Until(t, "it is repeated", func() bool { return push.Calls() == 2 })
+		push.Set(simulator.Healthy)
+		story := h.only(id, func(story testbed.Value) bool { return len(story.List("history")) == 3 })
+		assert.ElementsMatch(t, []string{"doubtful", "accepted", "accepted"}, story.List("history").Texts("outcome"))
+		assert.Len(t, push.Messages(), 1)
 	})
 }

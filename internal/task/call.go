@@ -31,7 +31,7 @@ func (c *courier) make(ctx context.Context, call *call) {
 	batch := make([]channel.Delivery, len(call.deliveries))
 	call.started = c.e.db.Now()
 	for i, d := range call.deliveries {
-		batch[i] = d.forAdapter(call.started)
+		batch[i] = d.forAdapter(d.claimedAt(call.started))
 	}
 	if failure != nil {
 		call.verdicts = failure.Each(batch)

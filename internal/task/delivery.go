@@ -117,6 +117,10 @@ func (d *delivery) messageID() store.ID {
 	return d.id
 }
 
+// claimedAt is the time that stands for a leased delivery's call, which starts at now.
+// It is the lease's, because that is all that a node which takes over can know of it.
+func (d *delivery) claimedAt(now store.Time) store.Time { return min(d.holder.Time(), now) }
+
 // forAdapter is the delivery as a call at now sends it.
 func (d *delivery) forAdapter(now store.Time) channel.Delivery {
 	out := channel.Delivery{

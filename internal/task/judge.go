@@ -23,7 +23,7 @@ func (l *ledger) judge(c *call, d *delivery, v *channel.Verdict) {
 	}
 	// A pause is the provider's affair, and costs its targets no attempts.
 	spared := (v.Class == channel.Blocked && d.Pauses <= maxPauses) || (v.Trouble != channel.NoTrouble && c.paused)
-	if d.Attempts++; v.Class == channel.Doubtful && !l.doubt(p, d, c.started, v.Code) {
+	if d.Attempts++; v.Class == channel.Doubtful && !l.doubt(p, d, d.claimedAt(c.started), v.Code) {
 		return
 	}
 	switch {
