@@ -21,7 +21,7 @@ type queued struct {
 // no lease: if this node dies, the locks end and nothing has happened.
 func (e *Engine) dispatch(ctx context.Context) (found bool, err error) {
 	err = e.db.Write(ctx, func(tx *store.Tx) error {
-		due, err := lockQueued(tx, "q.due_at <= ? ORDER BY q.due_at, q.target_id LIMIT ?"+tx.SkipLocked(), tx.Now(), chunkSize)
+		due, err := lockQueued(tx, queueBy(tx, "queue_time")+" WHERE q.due_at <= ? ORDER BY q.due_at, q.target_id LIMIT ?"+tx.SkipLocked(), tx.Now(), chunkSize)
 		if found = len(due) > 0; err != nil {
 			return err
 		}
@@ -30,10 +30,14 @@ func (e *Engine) dispatch(ctx context.Context) (found bool, err error) {
 	return found, err
 }
 
-func lockQueued(tx *store.Tx, where string, args ...any) (targets []queued, err error) {
-	const query = "SELECT t.task_id, t.id, t.channel, t.owner, t.station, q.due_at, COALESCE(q.window_id, 0) FROM notification_queue q" +
-		" JOIN notification_target t ON t.task_id = q.task_id AND t.id = q.target_id WHERE "
-	err = tx.Query(query+where, args, func(row store.Row) error {
+// queueBy joins the queue, q, walked by an index, with its targets, t.
+func queueBy(tx *store.Tx, index string) string {
+	return "notification_queue q" + tx.Using(index) + " " + tx.JoinInOrder() + " notification_target t ON t.task_id = q.task_id AND t.id = q.target_id"
+}
+
+func lockQueued(tx *store.Tx, from string, args ...any) (targets []queued, err error) {
+	const query = "SELECT t.task_id, t.id, t.channel, t.owner, t.station, q.due_at, COALESCE(q.window_id, 0) FROM "
+	err = tx.Query(query+from, args, func(row store.Row) error {
 		var q queued
 		err := row.Scan(&q.task, &q.queued, &q.channel, &q.owner, &q.station, &q.due, &q.window)
 		targets = append(targets, q)
@@ -44,8 +48,9 @@ func lockQueued(tx *store.Tx, where string, args ...any) (targets []queued, err 
 
 // lockQueuedOf locks some of a task's queued targets, from above the target after.
 func lockQueuedOf(tx *store.Tx, task, after store.ID, limit int) ([]queued, error) {
-	return lockQueued(tx, "t.task_id = ? AND t.id > ? AND t.status = ? AND t.provider = '' AND "+unsuccessful+" ORDER BY t.id LIMIT ?"+tx.ForUpdate(),
-		task, after, Pending, limit)
+	from := "notification_target t" + tx.Using(store.PrimaryKey) + " " + tx.JoinInOrder() + " notification_queue q ON q.target_id = t.id" +
+		" WHERE t.task_id = ? AND t.id > ? AND t.status = ? AND t.provider = '' ORDER BY t.id LIMIT ?"
+	return lockQueued(tx, from+tx.ForUpdate(), task, after, Pending, limit)
 }
 
 // unlimited is the room for targets that must all be placed.

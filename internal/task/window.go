@@ -109,7 +109,7 @@ func (e *Engine) closeWindows(ctx context.Context) (found bool, err error) {
 			return err
 		}
 		list, args := store.In(nil, ids)
-		events, err := lockQueued(tx, "q.window_id IN "+list+tx.ForUpdate(), args...)
+		events, err := lockQueued(tx, queueBy(tx, "queue_window")+" WHERE q.window_id IN "+list+tx.ForUpdate(), args...)
 		for i := range events {
 			events[i].due = closed[events[i].window]
 		}
