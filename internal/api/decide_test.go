@@ -51,8 +51,9 @@ func (h *hub) results(id string, want ...string) {
 // waitsUntil checks when a notification's newest target will be looked at again.
 func (h *hub) waitsUntil(id, why string, until time.Time) {
 	h.T.Helper()
-	story := h.only(id, is("next_attempt_at", until.UTC().Format("2006-01-02T15:04:05.000Z")))
-	require.Equal(h.T, why, story.Text("waiting_for"))
+	h.only(id, func(story testbed.Value) bool {
+		return story.Text("waiting_for") == why && story.Text("next_attempt_at") == until.UTC().Format("2006-01-02T15:04:05.000Z")
+	})
 }
 
 // people gives the accounts a and b of station 88, and the customer c, a phone each.

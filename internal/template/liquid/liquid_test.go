@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -327,7 +329,9 @@ func TestRunawaysAreStopped(t *testing.T) {
 		if assert.NotNil(t, result.Err, name) {
 			assert.True(t, result.Err.Limit, "%s: %v", name, result.Err)
 		}
-		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(64<<20), name)
+		if !racing() {
+			assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(64<<20), name)
+		}
 	}
 }
 
@@ -376,4 +380,11 @@ func TestNoSourceBreaksTheRenderer(t *testing.T) {
 		require.NotEqual(t, program == nil, err == nil)
 	}
 	assert.Greater(t, succeeded, 3000)
+}
+
+// racing reports whether the race detector is on. It empties pools at random, so that what
+// the libraries would reuse counts as allocated.
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
