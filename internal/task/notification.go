@@ -12,7 +12,7 @@ import (
 type Notification struct {
 	Receipt
 	Counts          Counts         `json:"counts"`
-	Title           string         `json:"title,omitzero" doc:"Absent if it is sensitive, or rendered for each recipient"`
+	Title           string         `json:"title,omitzero" doc:"Absent if it is sensitive, a digest, or rendered for each recipient"`
 	Channels        []channel.Name `json:"channels"`
 	Priority        Priority       `json:"priority"`
 	Topic           string         `json:"topic,omitzero"`
@@ -46,7 +46,7 @@ func (e *Engine) Notification(ctx context.Context, application int64, id store.I
 		Template: t.template, TemplateVersion: t.message.TemplateVersion, Routing: t.message.Routing, Events: t.message.Events,
 	}
 	switch {
-	case n.Sensitive:
+	case n.Sensitive, n.Events > 0: // the directory may have had a part in a digest's
 	case slices.Contains(n.Channels, channel.Inbox) && !t.message.Personal:
 		n.Title, err = e.inbox.Title(ctx, id)
 	default:

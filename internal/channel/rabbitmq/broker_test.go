@@ -23,7 +23,8 @@ import (
 func TestABrokerKilledInMidSend(t *testing.T) {
 	t.Parallel()
 	server := testbed.OwnRabbitMQ(t)
-	r := rigOn(t, simulate(t, server), "url", server.URL())
+	sim := simulate(t, server)
+	r := rigOn(t, sim, "url", server.URL())
 
 	// Each worker repeats what was not accepted, as the engine does.
 	var accepted, failed atomic.Int64
@@ -45,7 +46,7 @@ func TestABrokerKilledInMidSend(t *testing.T) {
 						case channel.Doubtful:
 							doubts[w][id]++
 						default:
-							assert.Contains(t, []channel.Class{channel.Retry, channel.Blocked}, v.Class, "%+v", v)
+							assert.True(t, v.Class == channel.Retry || v.Class == channel.Blocked || v.Code == "unroutable", "%+v", v)
 						}
 						failed.Add(1)
 						again = append(again, batch[i])
@@ -62,6 +63,7 @@ func TestABrokerKilledInMidSend(t *testing.T) {
 	server.Kill()
 	testbed.Until(t, "sends fail", func() bool { return failed.Load() > 0 })
 	require.NoError(t, server.Start())
+	require.NoError(t, sim.Declare()) // a killed broker can lose a binding that was made just before
 	before := accepted.Load()
 	testbed.Until(t, "sending has resumed", func() bool { return accepted.Load() >= before+1000 })
 	stop.Store(true)
