@@ -121,7 +121,7 @@ func writePreferences(tx *store.Tx, recipient string, p Preferences) error {
 // readPreferences returns the preferences of those recipients who have any.
 func readPreferences(s *store.Session, recipients []string) (map[string]Preferences, error) {
 	found := map[string]Preferences{}
-	return found, queryAmong(s, "SELECT recipient, preferences FROM preference WHERE recipient IN ", recipients, func(row store.Row) error {
+	return found, store.QueryIn(s, "SELECT recipient, preferences FROM preference WHERE recipient IN ", recipients, "", func(row store.Row) error {
 		var recipient string
 		var text []byte
 		var p Preferences
@@ -137,7 +137,7 @@ func readPreferences(s *store.Session, recipients []string) (map[string]Preferen
 // AssumeInboxUnmuted fails tx with store.ErrAssumption if one of the recipients has
 // muted any topic in the inbox.
 func AssumeInboxUnmuted(tx *store.Tx, recipients []string) error {
-	for ids := range slices.Chunk(recipients, chunk) {
+	for ids := range slices.Chunk(recipients, store.MaxIn) {
 		list, args := store.In(nil, ids)
 		if err := tx.AssumeNone("FROM preference WHERE mutes_inbox = 1 AND recipient IN "+list, args...); err != nil {
 			return err

@@ -143,7 +143,7 @@ func (b *Book) suppressedAmong(s *store.Session, addresses []string) (map[Destin
 		}
 	}
 	found := map[Destination]bool{}
-	return found, queryAmong(s, "SELECT channel, address FROM suppression WHERE address IN ", slices.Collect(maps.Keys(keys)), func(row store.Row) error {
+	return found, store.QueryIn(s, "SELECT channel, address FROM suppression WHERE address IN ", slices.Collect(maps.Keys(keys)), "", func(row store.Row) error {
 		var a Destination
 		err := row.Scan(&a.Channel, &a.Address)
 		for _, address := range spellings[a] {

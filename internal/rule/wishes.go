@@ -10,9 +10,6 @@ import (
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// chunk is the most keys in one query.
-const chunk = 2048
-
 // Wishes is what is stored about some recipients and addresses. It knows no others.
 type Wishes struct {
 	book        *Book
@@ -71,17 +68,6 @@ func (w *Wishes) QuietUntil(recipient string, at store.Time) store.Time {
 
 func (w *Wishes) quietHours(recipient string) *QuietHours {
 	return cmp.Or(w.preferences[recipient].QuietHours, w.book.contents.Settings.QuietHours)
-}
-
-// queryAmong runs a query that ends in IN, for any number of keys.
-func queryAmong(s *store.Session, query string, keys []string, each func(store.Row) error) error {
-	for keys := range slices.Chunk(keys, chunk) {
-		list, args := store.In(nil, keys)
-		if err := s.Query(query+list, args, each); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // named returns a new list with each key once, and without the empty one.

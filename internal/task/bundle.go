@@ -201,7 +201,7 @@ func lockDue(tx *store.Tx, provider string, in lane, limit int) ([]*delivery, er
 // loadBundles returns the deliveries in the rows with some ids, without their tasks.
 func loadBundles(s *store.Session, ids []store.ID, locking string) ([]*delivery, error) {
 	var rows []*bundle
-	if err := queryIn(s, selectBundles+s.Using(store.PrimaryKey)+" WHERE id IN ", distinct(ids), locking, scanBundles(&rows)); err != nil {
+	if err := store.QueryIn(s, selectBundles+s.Using(store.PrimaryKey)+" WHERE id IN ", distinct(ids), locking, scanBundles(&rows)); err != nil {
 		return nil, err
 	}
 	return unpack(rows, -1)
@@ -232,7 +232,7 @@ func findDeliveries(s *store.Session, targets []targetKey, locking string) (map[
 	}
 	var rows []*bundle
 	first, last := slices.Min(ids), slices.Max(ids)
-	for tasks := range slices.Chunk(distinct(tasks), maxIn) {
+	for tasks := range slices.Chunk(distinct(tasks), store.MaxIn) {
 		list, args := store.In([]any{first, last}, tasks)
 		if err := s.Query(selectBundles+s.Using("delivery_task")+" WHERE last_id >= ? AND first_id <= ? AND task_id IN "+list+locking, args, scanBundles(&rows)); err != nil {
 			return nil, err

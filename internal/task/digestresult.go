@@ -12,7 +12,7 @@ import (
 // loadEvents returns the targets that share the results of some digests, by digest.
 func loadEvents(s *store.Session, digests []store.ID, locking string) (map[store.ID][]*storedTarget, error) {
 	digestOf := map[store.ID]store.ID{}
-	err := queryIn(s, "SELECT digest_id, target_id FROM digest_event WHERE digest_id IN ", digests, "", func(row store.Row) error {
+	err := store.QueryIn(s, "SELECT digest_id, target_id FROM digest_event WHERE digest_id IN ", digests, "", func(row store.Row) error {
 		var digest, target store.ID
 		err := row.Scan(&digest, &target)
 		digestOf[target] = digest
@@ -31,7 +31,7 @@ func loadEvents(s *store.Session, digests []store.ID, locking string) (map[store
 
 // loadLive returns the targets of some small tasks that have not been superseded.
 func loadLive(s *store.Session, tasks []store.ID) (found []*storedTarget, err error) {
-	err = queryIn(s, selectTargets+s.Using(store.PrimaryKey)+" WHERE superseded_by IS NULL AND task_id IN ", tasks, "", scanTargets(&found))
+	err = store.QueryIn(s, selectTargets+s.Using(store.PrimaryKey)+" WHERE superseded_by IS NULL AND task_id IN ", tasks, "", scanTargets(&found))
 	return found, err
 }
 

@@ -49,7 +49,7 @@ func loadChains(s *store.Session, links []link) (map[chainKey]chain, error) {
 	var found []*storedTarget
 	for task, owners := range owners {
 		query := selectTargets + s.Using("target_owner") + " WHERE task_id = ? AND superseded_by IS NULL AND indexed_owner IN "
-		if err := queryIn(s, query, distinct(owners), "", scanTargets(&found), task); err != nil {
+		if err := store.QueryIn(s, query, distinct(owners), "", scanTargets(&found), task); err != nil {
 			return nil, err
 		}
 	}

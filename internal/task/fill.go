@@ -2,10 +2,7 @@ package task
 
 import (
 	"cmp"
-	"reflect"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
@@ -19,9 +16,7 @@ import (
 func (t *record) filled(base *channel.Message, c channel.Name, rendered *template.Rendered) (_ *channel.Message, err error) {
 	m := new(*base)
 	m.Title, m.Body, m.Format, m.URL = rendered.Title, rendered.Body, string(cmp.Or(rendered.Format, inbox.Text)), cmp.Or(base.URL, rendered.URL)
-	if m.Options, err = overlaid(&rendered.Options, &base.Options); err != nil {
-		return nil, err
-	}
+	m.Options.Inherit(&rendered.Options)
 	if t.message.Events > 0 && !carriesData(c) {
 		m.Data = ""
 	}
@@ -39,20 +34,6 @@ func (t *record) filled(base *channel.Message, c channel.Name, rendered *templat
 		return nil, fault.Field("template", reasonRenderFailed, "on the %s channel, its %s %s", c, f.Field, f.Message)
 	}
 	return m, err
-}
-
-// overlaid returns a template's options with those that the request gives in their place.
-func overlaid(under, over *channel.Options) (merged channel.Options, err error) {
-	if reflect.ValueOf(over).Elem().IsZero() {
-		return *under, nil
-	}
-	for _, options := range []*channel.Options{under, over} {
-		text, err := json.Marshal(options)
-		if err = fault.First(err, json.Unmarshal(text, &merged)); err != nil {
-			return merged, err
-		}
-	}
-	return merged, nil
 }
 
 // costOfRow is the rendering, in about microseconds, that weighs as much as writing a row.

@@ -41,7 +41,7 @@ func lockMemory(tx *store.Tx, keys []string, now store.Time) (*memory, error) {
 	if err := tx.Insert(missing); err != nil {
 		return nil, err
 	}
-	return m, queryIn(&tx.Session, "SELECT id, numbers FROM rule_memory WHERE expires_at > ? AND id IN ", keys, tx.ForUpdate(), func(row store.Row) error {
+	return m, store.QueryIn(&tx.Session, "SELECT id, numbers FROM rule_memory WHERE expires_at > ? AND id IN ", keys, tx.ForUpdate(), func(row store.Row) error {
 		var key string
 		var text []byte
 		var numbers []int64

@@ -135,7 +135,7 @@ func (l *ledger) inTurn(deliveries []*delivery) []*delivery {
 	// A head that another transaction holds may be leaving, and would not see what
 	// is parked behind it now. One that this transaction can lock will.
 	held := map[store.ID]bool{}
-	l.fail(queryIn(&l.tx.Session, "SELECT id FROM notification_delivery WHERE id IN ", slices.Collect(maps.Values(first)), l.tx.SkipLocked(),
+	l.fail(store.QueryIn(&l.tx.Session, "SELECT id FROM notification_delivery WHERE id IN ", slices.Collect(maps.Values(first)), l.tx.SkipLocked(),
 		func(row store.Row) error {
 			var id store.ID
 			err := row.Scan(&id)

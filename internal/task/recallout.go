@@ -42,7 +42,7 @@ func (e *Engine) recallSent(ctx context.Context, t *record) (result ProviderReca
 		if err != nil {
 			return err
 		}
-		return queryIn(s, query, tasks, "", func(row store.Row) error {
+		return store.QueryIn(s, query, tasks, "", func(row store.Row) error {
 			var id store.ID
 			var r reference
 			var outcome string

@@ -49,7 +49,7 @@ func (a *receiptsAwaited) add(p *provider.Provider, target store.ID, v *channel.
 // applyEarly stores references, and applies the receipts that were waiting, along with other reports.
 func (e *Engine) applyEarly(tx *store.Tx, awaited receiptsAwaited, reports []report) error {
 	var taken []store.ID
-	err := queryIn(&tx.Session, "SELECT target_id, provider, report FROM notification_early WHERE target_id IN ", awaited.targets, "", func(row store.Row) error {
+	err := store.QueryIn(&tx.Session, "SELECT target_id, provider, report FROM notification_early WHERE target_id IN ", awaited.targets, "", func(row store.Row) error {
 		var r report
 		var text []byte
 		err := fault.First(row.Scan(&r.target, &r.provider, &text), json.Unmarshal(text, &r))
@@ -75,7 +75,7 @@ func (e *Engine) applyEarly(tx *store.Tx, awaited receiptsAwaited, reports []rep
 
 // matchReceipts appends the stored receipts, among some references, whose targets are known.
 func matchReceipts(tx *store.Tx, provider string, references []string, found *[]report) error {
-	for references := range slices.Chunk(references, maxIn) {
+	for references := range slices.Chunk(references, store.MaxIn) {
 		list, args := store.In([]any{provider}, references)
 		err := tx.Query("SELECT targets, report FROM notification_receipt WHERE targets <> '' AND report <> '' AND provider = ? AND reference IN "+list,
 			args, func(row store.Row) error {

@@ -161,7 +161,7 @@ func loadTasks[T any](s *store.Session, things []T, task func(T) store.ID, more 
 		ids[i] = task(thing)
 	}
 	tasks := map[store.ID]*record{}
-	for ids := range slices.Chunk(distinct(ids), maxIn) {
+	for ids := range slices.Chunk(distinct(ids), store.MaxIn) {
 		list, args := store.In(nil, ids)
 		found, err := loadRecords(s, "id IN "+list+more, args...)
 		if err != nil {

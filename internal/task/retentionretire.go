@@ -68,7 +68,7 @@ func (a ageing) quiet(s *store.Session, where string, args ...any) (quiet map[st
 func dropDigestsInUse(s *store.Session, tasks map[store.ID]Counts) error {
 	query := "SELECT DISTINCT e.digest_id FROM digest_event e " + s.JoinInOrder() + " notification_target t" + s.Using("target_id") + " ON t.id = e.target_id " +
 		s.JoinInOrder() + " notification_task k ON k.id = t.task_id WHERE k.application_id <> ? AND e.digest_id IN "
-	return queryIn(s, query, slices.Collect(maps.Keys(tasks)), "", func(row store.Row) error {
+	return store.QueryIn(s, query, slices.Collect(maps.Keys(tasks)), "", func(row store.Row) error {
 		var id store.ID
 		err := row.Scan(&id)
 		delete(tasks, id)

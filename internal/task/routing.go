@@ -124,7 +124,7 @@ func loadEscalated(s *store.Session, hearings []*hearing) (map[chainKey]string, 
 	for task, owners := range owners {
 		query := "SELECT t.owner, t.reason FROM notification_target t" + s.Using("target_owner") + " WHERE t.task_id = ? AND (t.reason = ?" +
 			" OR (t.item_id <> 0 AND EXISTS (SELECT 1 FROM inbox_item i WHERE " + inbox.Seen + "))) AND t.indexed_owner IN "
-		err := queryIn(s, query, distinct(owners), "", func(row store.Row) error {
+		err := store.QueryIn(s, query, distinct(owners), "", func(row store.Row) error {
 			key, reason := chainKey{task: task}, ""
 			err := row.Scan(&key.addressee, &reason)
 			reasons[key] = cmp.Or(reason, reasonAlreadyRead)

@@ -47,7 +47,7 @@ func scanTargets(found *[]*storedTarget) func(store.Row) error {
 
 // loadTargets returns those of the targets that exist, in order of id, with their tasks.
 func loadTargets(s *store.Session, ids []store.ID, locking string) (found []*storedTarget, err error) {
-	if err := queryIn(s, selectTargets+s.Using("target_id")+" WHERE id IN ", ids, " ORDER BY id"+locking, scanTargets(&found)); err != nil {
+	if err := store.QueryIn(s, selectTargets+s.Using("target_id")+" WHERE id IN ", ids, " ORDER BY id"+locking, scanTargets(&found)); err != nil {
 		return nil, err
 	}
 	tasks, err := loadTasks(s, found, func(t *storedTarget) store.ID { return t.taskID }, "")

@@ -100,7 +100,7 @@ func (e *Engine) addWaiting(s *store.Session, targets []Target) error {
 		}
 	}
 	const times = "SELECT target_id, COALESCE(closes_at, due_at) FROM notification_queue LEFT JOIN digest_window w ON w.id = window_id WHERE target_id IN "
-	err := queryIn(s, times, queued, "", func(row store.Row) error {
+	err := store.QueryIn(s, times, queued, "", func(row store.Row) error {
 		var id store.ID
 		var at store.Time
 		err := row.Scan(&id, &at)

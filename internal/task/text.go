@@ -180,7 +180,7 @@ func (e *Engine) loadMessages(s *store.Session, tasks ...*record) (map[store.ID]
 			sealed[t.id] = true
 		}
 	}
-	return messages, queryIn(s, "SELECT task_id, content FROM notification_message WHERE task_id IN ", ids, "", func(row store.Row) (err error) {
+	return messages, store.QueryIn(s, "SELECT task_id, content FROM notification_message WHERE task_id IN ", ids, "", func(row store.Row) (err error) {
 		m := new(channel.Message)
 		var text []byte
 		if err := row.Scan(&m.Notification, &text); err != nil {

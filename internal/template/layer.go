@@ -126,7 +126,7 @@ func merge(strongestFirst ...*layer) *layer {
 			merged.fields[i] = cmp.Or(merged.fields[i], f)
 		}
 		merged.format = cmp.Or(merged.format, l.format)
-		inherit(&merged.options, &l.options)
+		merged.options.Inherit(&l.options)
 	}
 	return merged
 }
