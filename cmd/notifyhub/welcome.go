@@ -8,12 +8,17 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/app"
 	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/operator"
 )
 
 const firstStart = `
 This is its first start. Keep this API key: it has every scope, and is shown only now.
 
   %[2]s
+
+Open %[1]s and sign in to the console as admin. This password, too, is shown only now:
+
+  %[4]s
 
 Send a message to the recipient "demo":
 
@@ -41,10 +46,19 @@ func welcome(ctx context.Context, out io.Writer, node *app.App, s app.Settings) 
 			return fmt.Errorf("make the first API key: %w", err)
 		}
 		if key != "" {
-			text += fmt.Sprintf(firstStart, base, key, token.Token)
+			// The key is printed even so, since it cannot be made again.
+			admin, err := node.Operators.Create(ctx, nil, operator.NewOperator{Name: "admin", Role: auth.Admin})
+			if err != nil {
+				admin.Password = "(none was made: " + err.Error() + ")"
+			}
+			text += fmt.Sprintf(firstStart, base, key, token.Token, admin.Password)
 		}
 	}
-	_, err := io.WriteString(out, text)
+	operators, err := node.Operators.List(ctx, "", 1)
+	if err == nil && len(operators.Items) == 0 {
+		text += "The console has no account yet. Make one with: notifyhub operator add NAME\n"
+	}
+	_, err = io.WriteString(out, text)
 	return err
 }
 

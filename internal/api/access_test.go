@@ -35,7 +35,15 @@ func TestEveryRouteInOpenAPIGuardsItself(t *testing.T) {
 					h.Refused(401, "invalid_token", route, nil)
 					continue
 				}
+				if route == "POST /v1/session" { // a password is its credential
+					h.Refused(403, "invalid_csrf_token", route, nil)
+					continue
+				}
 				require.NotEmpty(t, operation.Security, route)
+				if _, ok := operation.Security[0]["session"]; ok {
+					h.Refused(401, "signed_out", route, nil)
+					continue
+				}
 				if _, ok := operation.Security[0]["inboxToken"]; ok {
 					h.With("").Refused(401, "invalid_token", route, nil)
 					h.Refused(401, "invalid_token", route, nil)
@@ -45,7 +53,7 @@ func TestEveryRouteInOpenAPIGuardsItself(t *testing.T) {
 				h.With("nh_WRONG").Refused(401, "invalid_key", route, nil)
 				h.User("1").Refused(401, "invalid_key", route, nil)
 				for scope, key := range keys {
-					allowed := slices.ContainsFunc(operation.Security, func(need map[string][]string) bool { return need["apiKey"][0] == scope })
+					allowed := slices.ContainsFunc(operation.Security, func(need map[string][]string) bool { return slices.Contains(need["apiKey"], scope) })
 					assert.Equal(t, allowed, key.Do(route, nil).Status != 403, "%s with %s", route, scope)
 				}
 			}

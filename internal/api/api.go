@@ -23,6 +23,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/file"
 	"github.com/notifyhub/notifyhub/internal/inbox"
+	"github.com/notifyhub/notifyhub/internal/operator"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/rule"
@@ -37,6 +38,7 @@ type Config struct {
 	DB        *store.DB
 	Keys      *auth.Keys
 	Tokens    *auth.Tokens
+	Operators *operator.Operators
 	Limiter   *ratelimit.Limiter
 	Directory *directory.Directory
 	Rules     *rule.Rules
@@ -50,7 +52,7 @@ type Config struct {
 	Metrics   *prometheus.Registry
 	Log       *slog.Logger
 
-	Version    string
+	About      About
 	Heartbeat  time.Duration // between the comments that keep a stream open
 	MaxStreams int
 }
@@ -97,7 +99,8 @@ func New(c Config) *API {
 	})
 	router.GET("/metrics", gin.WrapH(promhttp.HandlerFor(c.Metrics, promhttp.HandlerOpts{})))
 
-	a.huma = humagin.New(router, openAPIConfig(c.Version))
+	a.huma = humagin.New(router, openAPIConfig(c.About.Version))
+	a.siteRoutes(router)
 	a.healthRoutes()
 	a.notificationRoutes()
 	a.inboxRoutes()
@@ -105,6 +108,8 @@ func New(c Config) *API {
 	a.directoryRoutes()
 	a.ruleRoutes()
 	a.keyRoutes()
+	a.sessionRoutes()
+	a.operatorRoutes()
 	a.providerRoutes()
 	a.receiptRoutes()
 	a.fileRoutes()

@@ -60,6 +60,9 @@ func readJSON(data []byte, v any) error {
 
 func writeJSON(w io.Writer, v any) error {
 	data, err := json.Marshal(v)
+	if _, toViewer := w.(masked); toViewer && err == nil {
+		data, err = maskPhones(data)
+	}
 	if err != nil {
 		return err
 	}

@@ -16,15 +16,15 @@ func (a *API) directoryRoutes() {
 
 	handle(a, route{"PUT /v1/recipients/{id}", "putRecipient", "Create or replace a recipient", keeper},
 		putOne(d.PutRecipients, recipientID))
-	handle(a, route{"POST /v1/recipients/batch", "putRecipients", "Create or replace up to 1,000 recipients, with a result each", keeper},
+	handle(a, route{"POST /v1/recipients/batch", "putRecipients", "Create or replace up to 1,000 recipients, with a result each", keeper.keysOnly()},
 		putMany(a, d.PutRecipients, recipientID), largeBody)
 	handle(a, route{"GET /v1/recipients/{id}", "getRecipient", "One recipient", keeper},
 		func(c call, in *ByID) (*reply[directory.Recipient], error) { return answer(d.Recipient(c, in.ID)) })
 	handle(a, route{"DELETE /v1/recipients/{id}", "deleteRecipient", "Remove a recipient's profile; the inbox stays", keeper},
-		func(c call, in *ByID) (*struct{}, error) { return nil, d.DeleteRecipient(c, in.ID) }, noContent)
+		func(c call, in *ByID) (*struct{}, error) { return nil, d.DeleteRecipient(c, c.key, in.ID) }, noContent)
 	handle(a, route{"GET /v1/recipients", "listRecipients", "Recipients, in order of id", keeper},
 		func(c call, in *recipientsInput) (*reply[store.Page[directory.Recipient]], error) {
-			filter := directory.RecipientFilter{Station: in.Station, Role: in.Role}
+			filter := directory.RecipientFilter{Station: in.Station, Role: in.Role, Search: in.Search}
 			if in.Active != "" {
 				filter.Active = new(in.Active == "true")
 			}
@@ -34,13 +34,15 @@ func (a *API) directoryRoutes() {
 		})
 
 	handle(a, route{"PUT /v1/stations/{id}", "putStation", "Create or replace a station", keeper}, putOne(d.PutStations, stationID))
-	handle(a, route{"POST /v1/stations/batch", "putStations", "Create or replace up to 1,000 stations, with a result each", keeper},
+	handle(a, route{"POST /v1/stations/batch", "putStations", "Create or replace up to 1,000 stations, with a result each", keeper.keysOnly()},
 		putMany(a, d.PutStations, stationID), largeBody)
 	handle(a, route{"GET /v1/stations/{id}", "getStation", "One station", keeper},
 		func(c call, in *ByID) (*reply[directory.Station], error) { return answer(d.Station(c, in.ID)) })
 	handle(a, route{"GET /v1/stations", "listStations", "Stations, in order of id", keeper},
-		func(c call, in *Paging) (*reply[store.Page[directory.Station]], error) {
-			return pageByID(*in, func(after string) (store.Page[directory.Station], error) { return d.Stations(c, after, in.Limit) })
+		func(c call, in *stationsInput) (*reply[store.Page[directory.Station]], error) {
+			return pageByID(in.Paging, func(after string) (store.Page[directory.Station], error) {
+				return d.Stations(c, in.Search, after, in.Limit)
+			})
 		})
 }
 
@@ -50,7 +52,13 @@ func stationID(s *directory.Station) *input.ID     { return &s.ID }
 type recipientsInput struct {
 	Station string         `query:"station"`
 	Role    directory.Role `query:"role"`
+	Search  string         `query:"q" doc:"A whole id, phone number or e-mail address, or part of a name"`
 	Active  string         `query:"active" enum:"true,false"`
+	Paging
+}
+
+type stationsInput struct {
+	Search string `query:"q" doc:"A whole id, or part of a name"`
 	Paging
 }
 
@@ -66,7 +74,7 @@ func pageByID[T any](paging Paging, list func(after string) (store.Page[T], erro
 }
 
 // put writes entries and returns a fault or nil for each.
-type put[T any] func(context.Context, []*T) ([]error, error)
+type put[T any] func(context.Context, *auth.Caller, []*T) ([]error, error)
 
 type putInput[T any] struct {
 	ByID
@@ -84,7 +92,7 @@ func putOne[T any](write put[T], idOf func(*T) *input.ID) func(call, *putInput[T
 			return nil, fault.Field("id", "invalid_value", "differs from the id in the path; leave it out")
 		}
 		*idOf(entry) = input.ID(in.ID)
-		faults, err := write(c, []*T{entry})
+		faults, err := write(c, c.key, []*T{entry})
 		return answer(*entry, fault.First(err, faults[0]))
 	}
 }
@@ -99,7 +107,7 @@ type batchInput[T any] struct{ Body body[Batch[T]] }
 
 func putMany[T any](a *API, write put[T], idOf func(*T) *input.ID) func(call, *batchInput[T]) (*reply[BatchReply[PutResult]], error) {
 	return func(c call, in *batchInput[T]) (*reply[BatchReply[PutResult]], error) {
-		items, err := writeBatch(in.Body, func(entries []*T) ([]error, error) { return write(c, entries) })
+		items, err := writeBatch(in.Body, func(entries []*T) ([]error, error) { return write(c, c.key, entries) })
 		if err != nil {
 			return nil, err
 		}

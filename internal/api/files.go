@@ -19,7 +19,7 @@ type uploadInput struct {
 }
 
 func (a *API) fileRoutes() {
-	sender := keyWith(auth.ScopeSend)
+	sender := keyWith(auth.ScopeSend).keysOnly()
 	const form, formOverhead = "multipart/form-data", 64 << 10
 	handle(a, route{"POST /v1/files", "uploadFile", "Store a file of up to 20 MiB, to be attached by its id", sender}, a.upload,
 		status(http.StatusCreated), rawBody(file.MaxSize+formOverhead, form, "application/octet-stream"))

@@ -9,7 +9,7 @@ import (
 )
 
 func (a *API) inboxRoutes() {
-	handle(a, route{"POST /v1/inbox-tokens", "createInboxToken", "Make a token for a recipient's inbox", keyWith(auth.ScopeInboxTokens)},
+	handle(a, route{"POST /v1/inbox-tokens", "createInboxToken", "Make a token for a recipient's inbox", keyWith(auth.ScopeInboxTokens).keysOnly()},
 		func(_ call, in *struct{ Body body[auth.TokenRequest] }) (*reply[auth.Token], error) {
 			return with(in.Body, a.c.Tokens.Issue)
 		})

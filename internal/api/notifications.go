@@ -18,7 +18,7 @@ func (a *API) notificationRoutes() {
 	accepted := status(http.StatusAccepted)
 
 	handle(a, route{"POST /v1/notifications", "send", "Send a notification", sender}, a.send, accepted, largeBody)
-	handle(a, route{"POST /v1/notifications/batch", "sendBatch", "Send up to 1,000 notifications, with a result each", sender},
+	handle(a, route{"POST /v1/notifications/batch", "sendBatch", "Send up to 1,000 notifications, with a result each", sender.keysOnly()},
 		a.sendBatch, accepted, largeBody)
 	handle(a, route{"GET /v1/notifications/{id}", "getNotification", "A notification's status and counts", watcher},
 		func(c call, in *ByID) (*reply[task.Notification], error) {
@@ -26,21 +26,21 @@ func (a *API) notificationRoutes() {
 		})
 	handle(a, route{"POST /v1/notifications/{id}/cancel", "cancel", "Stop what has not gone out", sender},
 		func(c call, in *ByID) (*reply[task.Cancellation], error) {
-			return answer(a.c.Tasks.Cancel(c, c.key.Application, in.id()))
+			return answer(a.c.Tasks.Cancel(c, c.key, in.id()))
 		})
 	handle(a, route{"POST /v1/notifications/{id}/recall", "recall", "Cancel, and take the items out of every inbox", sender},
 		func(c call, in *ByID) (*reply[task.Recall], error) {
-			return answer(a.c.Tasks.Recall(c, c.key.Application, in.id()))
+			return answer(a.c.Tasks.Recall(c, c.key, in.id()))
 		})
 	handle(a, route{"POST /v1/notifications/{id}/reschedule", "reschedule", "Move a notification that has not fired", sender},
 		func(c call, in *putInput[task.Rescheduling]) (*reply[task.Notification], error) {
 			return with(in.Body, func(to task.Rescheduling) (task.Notification, error) {
-				return a.c.Tasks.Reschedule(c, c.key.Application, in.id(), to)
+				return a.c.Tasks.Reschedule(c, c.key, in.id(), to)
 			})
 		})
-	handle(a, route{"POST /v1/notifications/resolve", "resolve", "Mark a business key's items handled, and cancel what is pending", sender},
+	handle(a, route{"POST /v1/notifications/resolve", "resolve", "Mark a business key's items handled, and cancel what is pending", sender.keysOnly()},
 		func(c call, in *struct{ Body body[task.Resolution] }) (*reply[task.Resolved], error) {
-			return with(in.Body, func(r task.Resolution) (task.Resolved, error) { return a.c.Tasks.Resolve(c, c.key.Application, r) })
+			return with(in.Body, func(r task.Resolution) (task.Resolved, error) { return a.c.Tasks.Resolve(c, c.key, r) })
 		})
 	handle(a, route{"GET /v1/notifications/{id}/readers", "listReaders", "Who has read a notification", watcher}, a.listReaders)
 	handle(a, route{"GET /v1/targets", "listTargets", "Each recipient's result", watcher}, a.listTargets)

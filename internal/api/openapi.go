@@ -9,6 +9,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/notifyhub/notifyhub/internal/alert"
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/inbox"
@@ -32,6 +33,7 @@ func openAPIConfig(version string) huma.Config {
 	alias[alert.Severity, enum[alert.Severity]](schemas)
 	alias[provider.Pause, enum[provider.Pause]](schemas)
 	alias[task.ReplayStatus, enum[task.ReplayStatus]](schemas)
+	alias[auth.Role, enum[auth.Role]](schemas)
 	alias[directory.Role, enum[directory.Role]](schemas)
 	alias[inbox.Format, enum[inbox.Format]](schemas)
 	alias[inbox.Level, enum[inbox.Level]](schemas)
@@ -48,6 +50,7 @@ func openAPIConfig(version string) huma.Config {
 			Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
 				"apiKey":     {Type: "http", Scheme: "bearer", Description: "An application's API key"},
 				"inboxToken": {Type: "http", Scheme: "bearer", BearerFormat: "JWT", Description: "A recipient's inbox token"},
+				"session":    {Type: "apiKey", In: "cookie", Name: sessionCookie, Description: "An operator with at least the role named"},
 			}},
 		},
 		OpenAPIPath:                  "/openapi",
@@ -66,6 +69,8 @@ func schemaName(t reflect.Type, hint string) string {
 	switch path.Base(t.PkgPath()) + "." + name {
 	case "provider.Definition", "provider.State", "provider.View":
 		return "Provider" + name
+	case "operator.Change":
+		return "Operator" + name
 	case "alert.Settings", "alert.Route":
 		return "Alert" + name
 	case "rule.Settings":
@@ -104,7 +109,7 @@ type enum[T ~string] string
 func (enum[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
 	for _, list := range []any{
-		alert.Severities(), provider.Pauses(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
+		alert.Severities(), auth.Roles(), provider.Pauses(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
 		channel.Names(), task.ReplayStatuses(), task.Priorities(), task.RoutingModes(), task.States(), task.Statuses(),
 	} {
 		values, _ := list.([]T)
@@ -125,5 +130,8 @@ func describeAccess(op *huma.Operation, need access) {
 	}
 	for _, scope := range need.scopes {
 		op.Security = append(op.Security, map[string][]string{"apiKey": {string(scope)}})
+	}
+	if need.role != "" {
+		op.Security = append(op.Security, map[string][]string{"session": {string(need.role)}})
 	}
 }

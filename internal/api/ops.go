@@ -94,7 +94,7 @@ type alertsInput struct {
 func (a *API) watchRoutes() {
 	alerts, ops, admin := a.c.Alerts, keyWith(auth.ScopeOps), keyWith(auth.ScopeAdmin)
 
-	handle(a, route{"GET /v1/audit", "listAudit", "Who changed providers, replayed or dismissed, and why; newest first", ops},
+	handle(a, route{"GET /v1/audit", "listAudit", "Who changed what, and why; newest first", ops},
 		func(c call, in *auditInput) (*reply[store.Page[audit.Entry]], error) {
 			return newestFirst(in.Paging, func(before store.ID) (store.Page[audit.Entry], error) {
 				return audit.List(c, a.c.DB, in.Filter, before, in.Limit)

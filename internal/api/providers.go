@@ -8,7 +8,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/task"
 )
 
-// ByName is the input of a route whose path holds a provider's name.
+// ByName is the input of a route whose path holds a name.
 type ByName struct {
 	Name string `path:"name"`
 }
@@ -30,6 +30,7 @@ type testSendInput struct {
 
 func (a *API) providerRoutes() {
 	pool, admin, ops := a.c.Providers, keyWith(auth.ScopeAdmin), keyWith(auth.ScopeOps)
+	onCall := admin.orRole(auth.Operator)
 
 	handle(a, route{"PUT /v1/providers/{name}", "putProvider", "Create or replace a provider", admin},
 		func(c call, in *putProviderInput) (*reply[provider.View], error) {
@@ -43,14 +44,14 @@ func (a *API) providerRoutes() {
 		})
 	handle(a, route{"DELETE /v1/providers/{name}", "deleteProvider", "Delete a provider; its waiting targets go to its group, or fail", admin},
 		func(c call, in *ByName) (*struct{}, error) { return nil, pool.Delete(c, c.key, in.Name) }, noContent)
-	handle(a, route{"POST /v1/providers/{name}/pause", "pauseProvider", "Hold a provider's targets until it is resumed", admin}, a.setPaused(true))
-	handle(a, route{"POST /v1/providers/{name}/resume", "resumeProvider", "End any pause now", admin}, a.setPaused(false))
-	handle(a, route{"POST /v1/providers/{name}/test", "testProvider", "Send one real message, and return the provider's answer", admin},
+	handle(a, route{"POST /v1/providers/{name}/pause", "pauseProvider", "Hold a provider's targets until it is resumed", onCall}, a.setPaused(true))
+	handle(a, route{"POST /v1/providers/{name}/resume", "resumeProvider", "End any pause now", onCall}, a.setPaused(false))
+	handle(a, route{"POST /v1/providers/{name}/test", "testProvider", "Send one real message, and return the provider's answer", onCall},
 		func(c call, in *testSendInput) (*reply[task.TestResult], error) {
 			return withOptional(in.Body, func(t task.TestSend) (task.TestResult, error) { return a.c.Tasks.Test(c, c.key, in.Name, t) })
 		})
 
-	sender := keyWith(auth.ScopeSend)
+	sender := keyWith(auth.ScopeSend).keysOnly()
 	handle(a, route{"PUT /v1/status-webhook", "putStatusWebhook", "Be told of each result of this application's targets", sender},
 		func(c call, in *struct{ Body body[provider.Subscription] }) (*reply[provider.Subscription], error) {
 			return with(in.Body, func(s provider.Subscription) (provider.Subscription, error) {

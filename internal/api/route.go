@@ -14,6 +14,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
+	"github.com/notifyhub/notifyhub/internal/operator"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 )
@@ -26,21 +27,6 @@ type route struct {
 	access  access
 }
 
-// access is the credential that a route needs.
-type access struct {
-	token  bool         // an inbox token
-	scopes []auth.Scope // or an API key with one of these
-}
-
-var (
-	anybody    = access{}
-	inboxToken = access{token: true}
-)
-
-func (a access) needsCredential() bool { return a.token || len(a.scopes) > 0 }
-
-func keyWith(scopes ...auth.Scope) access { return access{scopes: scopes} }
-
 // call is a request's context, with whoever made it.
 type call struct {
 	context.Context //nolint:containedctx // It is the context, with typed values.
@@ -48,6 +34,7 @@ type call struct {
 	writer          http.ResponseWriter
 	key             *auth.Caller
 	user            auth.User
+	session         *operator.Session
 }
 
 type callKey struct{}
@@ -75,9 +62,13 @@ func status(code int) option { return func(op *huma.Operation) { op.DefaultStatu
 
 func largeBody(op *huma.Operation) { op.MaxBodyBytes = maxLargeBody }
 
+// smallBody is for a route that anybody may call, and whose body no budget covers.
+func smallBody(op *huma.Operation) { op.MaxBodyBytes = freeBytes }
+
 // handle registers a handler under a route.
 func handle[I, O any](a *API, r route, handler func(call, *I) (*O, error), options ...option) {
 	method, path, _ := strings.Cut(r.pattern, " ")
+	r.access.role = r.access.roleFor(method)
 	op := huma.Operation{
 		Method: method, Path: path, OperationID: r.id, Summary: r.summary,
 		MaxBodyBytes: maxBody, BodyReadTimeout: time.Minute,
@@ -126,23 +117,6 @@ func (a *API) guard(r route) func(huma.Context, func(huma.Context)) {
 	}
 }
 
-func (a *API) authorise(g *gin.Context, need access) (c call, err error) {
-	c.Context, c.request, c.writer = g.Request.Context(), g.Request, g.Writer
-	scheme, credential, _ := strings.Cut(g.GetHeader("Authorization"), " ")
-	if credential = strings.TrimSpace(credential); !strings.EqualFold(scheme, "Bearer") {
-		credential = ""
-	}
-	switch {
-	case need.token:
-		c.user, err = a.c.Tokens.Verify(credential)
-	case len(need.scopes) > 0:
-		if c.key, err = a.c.Keys.Authenticate(c, credential); err == nil {
-			err = c.key.Require(need.scopes...)
-		}
-	}
-	return c, err
-}
-
 func checkRequest(g *gin.Context, op *huma.Operation) error {
 	for _, param := range g.Params {
 		if err := input.RequiredKey(param.Key, param.Value); err != nil {
@@ -155,7 +129,7 @@ func checkRequest(g *gin.Context, op *huma.Operation) error {
 	if g.Request.ContentLength > op.MaxBodyBytes {
 		return tooLarge(op.MaxBodyBytes)
 	}
-	// JSON is JSON, whatever curl -d calls it. Credentials travel in a header, so a
+	// JSON is JSON, whatever curl -d calls it. Every change needs a header, so a
 	// form on another site gains nothing by this.
 	if op.RequestBody.Content["application/json"] != nil {
 		delete(g.Request.Header, "Content-Type")
@@ -164,10 +138,11 @@ func checkRequest(g *gin.Context, op *huma.Operation) error {
 }
 
 func tooLarge(limit int64) error {
-	return &fault.Error{
-		Kind: fault.TooLarge, Code: "body_too_large", Field: "request",
-		Message: "is larger than " + strconv.FormatInt(limit>>20, 10) + " MiB, which is the limit of this call",
+	size := strconv.FormatInt(limit>>20, 10) + " MiB"
+	if limit < 1<<20 {
+		size = strconv.FormatInt(limit>>10, 10) + " KiB"
 	}
+	return &fault.Error{Kind: fault.TooLarge, Code: "body_too_large", Field: "request", Message: "is larger than " + size + ", which is the limit of this call"}
 }
 
 // ByID is the input of a route whose path holds one of our ids.

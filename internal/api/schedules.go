@@ -20,7 +20,7 @@ func (a *API) scheduleRoutes() {
 	}
 
 	bookRoutes(a, "Schedule", s.Schedules, func(s *scheduler.Schedule) *input.ID { return &s.Name })
-	handle(a, route{"POST /v1/schedules/preview", "previewSchedule", "When an expression would be due", keyWith(auth.ScopeSend, auth.ScopeOps)},
+	handle(a, route{"POST /v1/schedules/preview", "previewSchedule", "When an expression would be due", keyWith(auth.ScopeSend, auth.ScopeOps).orRole(auth.Viewer)},
 		func(_ call, in *struct{ Body body[scheduler.Preview] }) (*reply[scheduler.DueTimes], error) {
 			return with(in.Body, s.Preview)
 		})
@@ -28,7 +28,7 @@ func (a *API) scheduleRoutes() {
 	handle(a, route{"POST /v1/schedules/{name}/resume", "resumeSchedule", "Go on from the next due time", sender}, setPaused(false))
 
 	bookRoutes(a, "Reminder", s.Reminders, func(r *scheduler.Reminder) *input.ID { return &r.Name })
-	handle(a, route{"POST /v1/reminders/batch", "putReminders", "Create or replace up to 1,000 reminders, with a result each", sender},
+	handle(a, route{"POST /v1/reminders/batch", "putReminders", "Create or replace up to 1,000 reminders, with a result each", sender.keysOnly()},
 		a.putReminders, largeBody)
 }
 

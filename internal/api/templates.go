@@ -65,7 +65,7 @@ func (a *API) templateRoutes() {
 			return with(in.Body, func(r template.Rollback) (template.View, error) { return ts.Rollback(c, c.key, in.Key, r) })
 		})
 
-	handle(a, route{"POST /v1/templates/{key}/preview", "previewTemplate", "What a template would send", reader},
+	handle(a, route{"POST /v1/templates/{key}/preview", "previewTemplate", "What a template would send", reader.orRole(auth.Viewer)},
 		func(c call, in *previewTemplateInput) (*reply[template.Preview], error) {
 			return withOptional(in.Body, func(t template.SavedTrial) (template.Preview, error) { return ts.Preview(c, in.Key, t) })
 		})

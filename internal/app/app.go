@@ -27,6 +27,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/inbox"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/job"
+	"github.com/notifyhub/notifyhub/internal/operator"
 	"github.com/notifyhub/notifyhub/internal/provider"
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/redisconn"
@@ -45,8 +46,9 @@ const drainLimit = 25 * time.Second
 
 // App is one node, listening but not yet serving.
 type App struct {
-	Keys   *auth.Keys
-	Tokens *auth.Tokens
+	Keys      *auth.Keys
+	Tokens    *auth.Tokens
+	Operators *operator.Operators
 
 	log      *slog.Logger
 	listener net.Listener
@@ -76,11 +78,9 @@ func (a *App) open(ctx context.Context, s Settings) (err error) {
 	}
 	a.closers = append(a.closers, func() error { _ = a.listener.Close(); return nil }) // Serve closes it too
 
-	db, err := store.Open(ctx, store.Config{URL: s.DatabaseURL, Dir: s.Data, Lease: s.Lease, Clock: s.Clock})
-	if err != nil && s.DatabaseURL == "" {
-		return Wrong("DATA", err)
-	} else if err != nil {
-		return Wrong("DATABASE_URL", err)
+	db, err := openStore(ctx, s, false)
+	if err != nil {
+		return err
 	}
 	a.closers = append(a.closers, db.Close)
 
@@ -95,12 +95,34 @@ func (a *App) open(ctx context.Context, s Settings) (err error) {
 	if a.Keys, err = auth.NewKeys(ctx, db, s.AdminKey); err != nil {
 		return err
 	}
+	a.Operators = operator.New(db, a.Keys)
 	a.Tokens = auth.NewTokens(master.Derive("inbox token"), db.Now)
 	if s.InboxSecret != "" {
 		a.Tokens = auth.NewTokens([]byte(s.InboxSecret), db.Now)
 	}
 
 	return a.assemble(ctx, s, db, redis, master)
+}
+
+func openStore(ctx context.Context, s Settings, visit bool) (*store.DB, error) {
+	db, err := store.Open(ctx, store.Config{URL: s.DatabaseURL, Dir: s.Data, Lease: s.Lease, Clock: s.Clock, Visit: visit})
+	if s.DatabaseURL == "" {
+		return db, Wrong("DATA", err)
+	}
+	return db, Wrong("DATABASE_URL", err)
+}
+
+// WithOperators calls f with the accounts of a database that a server has made, and may be serving.
+func WithOperators(ctx context.Context, s Settings, f func(*operator.Operators) error) error {
+	db, err := openStore(ctx, s, true)
+	if err != nil {
+		return err
+	}
+	keys, err := auth.NewKeys(ctx, db, "")
+	if err == nil {
+		err = f(operator.New(db, keys))
+	}
+	return errors.Join(err, db.Close())
 }
 
 // assemble makes the services, each from those before it.
@@ -147,9 +169,10 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 
 	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, schedules.Run, maintenance.Run}
 	a.api = api.New(api.Config{
-		DB: db, Keys: a.Keys, Tokens: a.Tokens, Limiter: limiter, Metrics: metrics, Log: s.Log,
+		DB: db, Keys: a.Keys, Tokens: a.Tokens, Operators: a.Operators, Limiter: limiter, Metrics: metrics, Log: s.Log,
 		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts, Templates: templates,
-		Scheduler: schedules, Version: s.Version, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
+		Scheduler: schedules, About: api.About{Version: s.Version, Timezone: s.Timezone, Demo: s.Demo},
+		Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 	})
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/notifyhub/notifyhub/internal/api"
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/retention"
@@ -34,7 +35,9 @@ type Settings struct {
 	Keep            retention.Policy
 
 	Version string
-	Log     *slog.Logger
+	// Demo is published to anybody. Only notifyhub demo sets it.
+	Demo *api.Demo
+	Log  *slog.Logger
 	// Clock is time.Now unless a test replaces it.
 	Clock func() time.Time
 }

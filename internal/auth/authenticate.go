@@ -27,6 +27,7 @@ type Keys struct {
 	db        *store.DB
 	admin     *Caller
 	adminHash [sha256.Size]byte
+	console   int64 // the id of ConsoleApplication
 	// known maps the hashes of stored keys to their *memory.
 	known sync.Map
 	// applications maps their ids to the *memory of Application.
@@ -42,11 +43,11 @@ type memory struct {
 // NewKeys returns the key service. adminKey, if not empty, has every scope.
 func NewKeys(ctx context.Context, db *store.DB, adminKey string) (*Keys, error) {
 	k := &Keys{db: db}
-	if adminKey == "" {
-		return k, nil
-	}
-	k.admin, k.adminHash = &Caller{Scopes: []Scope{ScopeAdmin}}, sha256.Sum256([]byte(adminKey))
 	return k, db.Write(ctx, func(tx *store.Tx) (err error) {
+		if k.console, err = ApplicationID(tx, ConsoleApplication); err != nil || adminKey == "" {
+			return err
+		}
+		k.admin, k.adminHash = &Caller{Scopes: []Scope{ScopeAdmin}}, sha256.Sum256([]byte(adminKey))
 		if k.admin.Application, err = ApplicationID(tx, AdminApplication); err != nil {
 			return err
 		}
@@ -85,6 +86,9 @@ func (k *Keys) Authenticate(ctx context.Context, secret string) (*Caller, error)
 // Application returns a caller for what an application has left to be done later. It may
 // do what any of the application's keys may now, so revoking them all stops that work.
 func (k *Keys) Application(ctx context.Context, id int64) (*Caller, error) {
+	if id == k.console { // the operator's role was checked when the work was saved
+		return &Caller{Application: id, Scopes: []Scope{ScopeAdmin}}, nil
+	}
 	value, _ := k.applications.Load(id)
 	if m, _ := value.(*memory); m != nil && time.Since(m.read) <= keyMemory {
 		return m.caller, nil

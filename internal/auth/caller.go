@@ -1,11 +1,12 @@
-// Package auth says who is calling: an application by its API key, or a
-// recipient by an inbox token.
+// Package auth says who is calling, and what they may do: an application by its API
+// key, an operator by a role, or a recipient by an inbox token.
 package auth
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -35,12 +36,23 @@ func Scopes() []Scope {
 	return []Scope{ScopeSend, ScopeInboxTokens, ScopeDirectory, ScopeTemplates, ScopeRules, ScopeOps, ScopeReplay, ScopeAdmin}
 }
 
-// Caller is an application that has shown a valid key.
+// Caller is an application that has shown a valid key, or an operator who is signed in.
 type Caller struct {
 	Application   int64
 	Key           store.ID // zero for the admin key of the settings
 	Scopes        []Scope
 	RatePerSecond int // notifications; zero is unlimited
+	// Operator and Role are empty for a key.
+	Operator string
+	Role     Role
+}
+
+// Signature implements audit.Actor. A nil caller is the server itself.
+func (c *Caller) Signature() audit.Signature {
+	if c == nil {
+		return audit.Signature{}
+	}
+	return audit.Signature{Application: c.Application, Key: c.Key, Operator: c.Operator}
 }
 
 // Can reports whether the caller has the scope.
@@ -72,6 +84,9 @@ func checkScope(field string, scope Scope) error {
 func (c *Caller) Require(scopes ...Scope) error {
 	if slices.ContainsFunc(scopes, c.Can) {
 		return nil
+	}
+	if c.Operator != "" {
+		return fault.New(fault.Forbidden, "role_too_low", "this needs the scope %q, which only the role admin has", scopes[0])
 	}
 	return fault.New(fault.Forbidden, "missing_scope", "this API key lacks the scope %q; an admin can add it", scopes[0])
 }

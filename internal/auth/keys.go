@@ -9,6 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -37,7 +38,7 @@ type Key struct {
 
 // KeyChange sets what a key may do. A nil field stays as it is.
 type KeyChange struct {
-	Scopes        []Scope `json:"scopes,omitzero" doc:"send, inbox_tokens, directory, ops, replay, admin, or mq:<routing key>, which may end in *. A new key gets [\"send\"] by default"`
+	Scopes        []Scope `json:"scopes,omitzero" doc:"send, inbox_tokens, directory, templates, rules, ops, replay, admin, or mq:<routing key>, which may end in *. A new key gets [\"send\"] by default"`
 	RatePerSecond *int    `json:"rate_per_second,omitzero" doc:"Notifications a second; 0, the default, is unlimited"`
 }
 
@@ -93,14 +94,17 @@ func (c KeyChange) apply(row *keyRow) error {
 }
 
 // Create makes a key. The result is the only place that ever shows it.
-func (k *Keys) Create(ctx context.Context, request NewKey) (key Key, err error) {
+func (k *Keys) Create(ctx context.Context, who *Caller, request NewKey) (key Key, err error) {
 	row := keyRow{Application: request.Application, Scopes: []Scope{ScopeSend}}
 	if err := fault.First(input.RequiredKey("application", request.Application), request.apply(&row)); err != nil {
 		return key, err
 	}
+	if request.Application == ConsoleApplication {
+		return key, fault.Field("application", "invalid_value", "is kept for the console; choose another name")
+	}
 	err = k.db.Write(ctx, func(tx *store.Tx) (err error) {
 		key, err = insertKey(tx, row)
-		return err
+		return fault.First(err, record(tx, who, "key.create", key))
 	})
 	return key, err
 }
@@ -137,16 +141,16 @@ func (k *Keys) List(ctx context.Context, before store.ID, limit int) (store.Page
 }
 
 // Change sets a key's scopes or rate, on every node by the time it returns.
-func (k *Keys) Change(ctx context.Context, id store.ID, change KeyChange) (Key, error) {
-	return k.edit(ctx, id, func(_ *store.Tx, row *keyRow) (Key, error) {
+func (k *Keys) Change(ctx context.Context, who *Caller, id store.ID, change KeyChange) (Key, error) {
+	return k.edit(ctx, who, "key.change", id, func(_ *store.Tx, row *keyRow) (Key, error) {
 		err := change.apply(row)
 		return row.key(), err
 	})
 }
 
 // Revoke ends a key, on every node by the time it returns.
-func (k *Keys) Revoke(ctx context.Context, id store.ID) (Key, error) {
-	return k.edit(ctx, id, func(tx *store.Tx, row *keyRow) (Key, error) {
+func (k *Keys) Revoke(ctx context.Context, who *Caller, id store.ID) (Key, error) {
+	return k.edit(ctx, who, "key.revoke", id, func(tx *store.Tx, row *keyRow) (Key, error) {
 		if row.RevokedAt == 0 {
 			row.RevokedAt = tx.Now()
 		}
@@ -155,7 +159,7 @@ func (k *Keys) Revoke(ctx context.Context, id store.ID) (Key, error) {
 }
 
 // Rotate returns a new key like the one with id, which expires after a grace.
-func (k *Keys) Rotate(ctx context.Context, id store.ID, rotation Rotation) (Key, error) {
+func (k *Keys) Rotate(ctx context.Context, who *Caller, id store.ID, rotation Rotation) (Key, error) {
 	grace := defaultGrace
 	if rotation.GraceSeconds != nil {
 		grace = *rotation.GraceSeconds
@@ -163,7 +167,7 @@ func (k *Keys) Rotate(ctx context.Context, id store.ID, rotation Rotation) (Key,
 	if err := input.Range("grace_seconds", grace, 0, maxGrace); err != nil {
 		return Key{}, err
 	}
-	return k.edit(ctx, id, func(tx *store.Tx, row *keyRow) (Key, error) {
+	return k.edit(ctx, who, "key.rotate", id, func(tx *store.Tx, row *keyRow) (Key, error) {
 		if row.RevokedAt != 0 {
 			return Key{}, fault.New(fault.Conflict, "key_revoked", "a revoked key cannot be rotated; create a new one")
 		}
@@ -175,7 +179,7 @@ func (k *Keys) Rotate(ctx context.Context, id store.ID, rotation Rotation) (Key,
 }
 
 // edit stores what change does to a key, and outwaits every node's memory of it.
-func (k *Keys) edit(ctx context.Context, id store.ID, change func(*store.Tx, *keyRow) (Key, error)) (key Key, err error) {
+func (k *Keys) edit(ctx context.Context, who *Caller, action string, id store.ID, change func(*store.Tx, *keyRow) (Key, error)) (key Key, err error) {
 	err = k.db.Write(ctx, func(tx *store.Tx) error {
 		if found, err := tx.Get("SELECT id FROM api_key WHERE id = ?"+tx.ForUpdate(), []any{id}, &id); !found {
 			return fault.First(err, fault.Missing("API key"))
@@ -187,12 +191,17 @@ func (k *Keys) edit(ctx context.Context, id store.ID, change func(*store.Tx, *ke
 		if key, err = change(tx, &row); err != nil {
 			return err
 		}
-		return tx.ORM().Select("scopes", "rate_per_second", "expires_at", "revoked_at").Updates(&row).Error
+		return fault.First(tx.ORM().Select("scopes", "rate_per_second", "expires_at", "revoked_at").Updates(&row).Error, record(tx, who, action, row.key()))
 	})
 	if err == nil {
 		time.Sleep(keyMemory)
 	}
 	return key, err
+}
+
+func record(tx *store.Tx, who *Caller, action string, key Key) error {
+	key.Secret = ""
+	return audit.Add(tx, who, action, key.Application, audit.Note{}, key)
 }
 
 func keyQuery(s *store.Session) *gorm.DB {

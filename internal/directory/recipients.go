@@ -5,9 +5,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -24,17 +27,25 @@ type RecipientFilter struct {
 	Station string
 	Role    Role
 	Active  *bool
+	// Search is a whole id, phone number or e-mail address, or part of a name.
+	Search string
 }
 
 // PutRecipients creates or replaces recipients in one transaction, and
 // normalises them in place. It returns a fault or nil for each; one that is
 // refused does not hold up the others.
-func (d *Directory) PutRecipients(ctx context.Context, recipients []*Recipient) ([]error, error) {
+func (d *Directory) PutRecipients(ctx context.Context, who *auth.Caller, recipients []*Recipient) ([]error, error) {
 	valid, faults := sift(recipients, func(r *Recipient) (input.ID, error) { return r.ID, r.normalize(d.region) })
 	if len(valid) == 0 {
 		return faults, nil
 	}
-	write := func(tx *store.Tx) error { return d.writeRecipients(tx, valid) }
+	write := func(tx *store.Tx) error {
+		err := d.writeRecipients(tx, valid)
+		for _, r := range valid {
+			err = fault.First(err, audit.AddManual(tx, who, "recipient.put", string(r.ID), nil))
+		}
+		return err
+	}
 	err := d.db.Write(ctx, write)
 	// A duplicate means that a parallel call created one of them, which the next
 	// try finds.
@@ -123,7 +134,7 @@ func (d *Directory) Recipient(ctx context.Context, id string) (Recipient, error)
 
 // Recipients lists recipients in order of id, from above the id after.
 func (d *Directory) Recipients(ctx context.Context, filter RecipientFilter, after string, limit int) (store.Page[Recipient], error) {
-	if err := input.Key("station", filter.Station); err != nil {
+	if err := fault.First(input.Key("station", filter.Station), input.Text("q", filter.Search, maxEmail)); err != nil {
 		return store.Page[Recipient]{}, err
 	}
 	where := map[string]any{"id > ?": after}
@@ -136,8 +147,27 @@ func (d *Directory) Recipients(ctx context.Context, filter RecipientFilter, afte
 	if filter.Active != nil {
 		where["active = ?"] = *filter.Active
 	}
-	found, err := d.recipients(ctx, limit+1, where)
+	if text := strings.TrimSpace(filter.Search); text != "" {
+		if phone, err := d.Phone("q", input.ID(text)); err == nil {
+			// SQLite uses its partial index only if the query repeats the condition.
+			where["(phone <> '' AND phone = @phone OR id = @text)"] = map[string]any{"phone": string(phone), "text": text}
+		} else {
+			where["(email = @text OR "+idOrName+")"] = searchTerms(text)
+		}
+	}
+	var found []Recipient
+	err := d.db.Search(ctx, func(s *store.Session) (err error) {
+		found, err = recipients(s, limit+1, where)
+		return err
+	})
 	return store.NewPage(found, limit, func(r Recipient) string { return string(r.ID) }), err
+}
+
+// idOrName takes searchTerms. Unlike LIKE, INSTR gives no character a meaning.
+const idOrName = "id = @text OR INSTR(LOWER(name), @lower) > 0 OR INSTR(name, @text) > 0"
+
+func searchTerms(text string) map[string]any {
+	return map[string]any{"text": text, "lower": strings.ToLower(text)}
 }
 
 // Profiles returns those of the recipients that the directory knows.
@@ -185,12 +215,12 @@ func recipients(s *store.Session, limit int, where map[string]any) ([]Recipient,
 
 // DeleteRecipient removes a profile. The id is then one that the directory has
 // not seen: it keeps its private inbox and belongs to no station.
-func (d *Directory) DeleteRecipient(ctx context.Context, id string) error {
+func (d *Directory) DeleteRecipient(ctx context.Context, who *auth.Caller, id string) error {
 	return d.db.Write(ctx, func(tx *store.Tx) error {
 		if n, err := tx.Exec("DELETE FROM recipient WHERE id = ?", id); n == 0 {
 			return fault.First(err, fault.Missing("recipient"))
 		}
 		d.cache.Changes(tx, 0, AccessKey(id))
-		return nil
+		return audit.AddManual(tx, who, "recipient.delete", id, nil)
 	})
 }

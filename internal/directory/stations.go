@@ -3,7 +3,10 @@ package directory
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -27,7 +30,7 @@ func stationRows() *store.Rows {
 }
 
 // PutStations is PutRecipients for stations.
-func (d *Directory) PutStations(ctx context.Context, stations []*Station) ([]error, error) {
+func (d *Directory) PutStations(ctx context.Context, who *auth.Caller, stations []*Station) ([]error, error) {
 	valid, faults := sift(stations, func(s *Station) (input.ID, error) {
 		return s.ID, fault.First(input.Chars("name", s.Name, maxName), s.Attributes.Check("attributes", maxAttributes))
 	})
@@ -35,6 +38,9 @@ func (d *Directory) PutStations(ctx context.Context, stations []*Station) ([]err
 		rows := stationRows().OrSet("id", "name", "attributes", "updated_at")
 		for _, s := range valid {
 			rows.Add(s.ID, s.Name, string(s.Attributes), tx.Now(), tx.Now())
+			if err := audit.AddManual(tx, who, "station.put", string(s.ID), nil); err != nil {
+				return err
+			}
 		}
 		return tx.Insert(rows)
 	})
@@ -49,15 +55,21 @@ func (d *Directory) Station(ctx context.Context, id string) (Station, error) {
 	return found[0], nil
 }
 
-// Stations lists stations in order of id, from above the id after.
-func (d *Directory) Stations(ctx context.Context, after string, limit int) (store.Page[Station], error) {
-	found, err := d.stations(ctx, limit+1, "id > ?", after)
+// Stations lists stations in order of id, from above the id after. search, unless it is
+// empty, is a whole id or part of a name.
+func (d *Directory) Stations(ctx context.Context, search, after string, limit int) (store.Page[Station], error) {
+	if err := input.Chars("q", search, maxName); err != nil {
+		return store.Page[Station]{}, err
+	}
+	terms := searchTerms(strings.TrimSpace(search))
+	terms["after"] = after
+	found, err := d.stations(ctx, limit+1, "id > @after AND (@text = '' OR "+idOrName+")", terms)
 	return store.NewPage(found, limit, func(s Station) string { return string(s.ID) }), err
 }
 
-func (d *Directory) stations(ctx context.Context, limit int, condition, id string) (found []Station, err error) {
+func (d *Directory) stations(ctx context.Context, limit int, condition string, value any) (found []Station, err error) {
 	err = d.db.Read(ctx, func(s *store.Session) error {
-		return s.ORM().Table("station").Where(condition, id).Order("id").Limit(limit).Find(&found).Error
+		return s.ORM().Table("station").Where(condition, value).Order("id").Limit(limit).Find(&found).Error
 	})
 	return found, err
 }

@@ -235,7 +235,7 @@ func TestMutes(t *testing.T) {
 func TestWhoseHoursAndWhichZone(t *testing.T) {
 	eachDeployment(t, func(t *testing.T, d *deployment) {
 		tokyo := directory.Profile{Timezone: "Asia/Tokyo"}
-		d.all(d.people.PutRecipients(t.Context(), []*directory.Recipient{
+		d.all(d.people.PutRecipients(t.Context(), nil, []*directory.Recipient{
 			{ID: "default abroad", Profile: tokyo}, {ID: "own abroad", Profile: tokyo}, {ID: "own zone", Profile: tokyo}, {ID: "default"},
 		}))
 		d.prefer("own", &rule.QuietHours{From: "22:00", To: "07:00"})

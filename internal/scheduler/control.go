@@ -9,11 +9,12 @@ import (
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// change runs f on an entry, under its lock. Only an admin changes another application's.
+// change runs f on an entry, under its lock. Only an admin's key, or an operator, changes
+// another application's.
 func (b *Book[T]) change(ctx context.Context, who *auth.Caller, owner Owner, name string, notificationsUpTo int, f func(*store.Tx, *entry) error) error {
 	return b.s.db.Write(ctx, func(tx *store.Tx) error {
 		application, err := owner.id(&tx.Session, who, who.Application)
-		if err == nil && application != who.Application && application != nobody {
+		if err == nil && application != who.Application && application != nobody && who.Operator == "" {
 			err = who.Require(auth.ScopeAdmin)
 		}
 		if err != nil {

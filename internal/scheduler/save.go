@@ -203,7 +203,7 @@ func (b *Book[T]) apply(s *store.Session, d *draft, e *entry) error {
 
 func (b *Book[T]) audit(tx *store.Tx, who *auth.Caller, action string, e *entry) error {
 	if !b.audited {
-		return nil
+		return audit.AddManual(tx, who, b.kind+"."+action, e.name, nil)
 	}
 	return audit.Add(tx, who, b.kind+"."+action, e.name, audit.Note{}, nil)
 }

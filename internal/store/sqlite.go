@@ -35,23 +35,12 @@ func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
+	if config.Visit {
+		_, err = os.Stat(path)
+	} else {
+		err = db.own(path)
 	}
-	lock := flock.New(path + ".lock")
-	if held, err := lock.TryLock(); err != nil {
-		return nil, err
-	} else if !held {
-		return nil, fmt.Errorf("another notifyhub is using %s", filepath.Dir(path))
-	}
-	db.dialect, db.turn, db.release = sqliteDialect{}, make(chan struct{}, 1), lock.Unlock
-	db.log.path = path + "-wal"
-
-	// SQLite would create the file readable by everybody, and its log likewise.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) //nolint:gosec // The operator chose the folder.
-	if err == nil {
-		err = file.Close()
-	}
+	db.dialect, db.turn, db.log.path = sqliteDialect{}, make(chan struct{}, 1), path+"-wal"
 	if err == nil {
 		db.writer, err = sqlitePool(path, writerOptions, 1)
 	}
@@ -59,7 +48,7 @@ func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
 		db.reader, err = sqlitePool(path, readerOptions, max(4, runtime.GOMAXPROCS(0)))
 	}
 	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
+		return nil, errors.Join(err, db.release())
 	}
 	// The lock on the data folder is all that a migration needs.
 	db.migrating = func(ctx context.Context, f func(*sql.DB) error) error {
@@ -70,6 +59,26 @@ func (db *DB) openSQLite(config Config) (gorm.Dialector, error) {
 		return f(db.writer)
 	}
 	return gormsqlite.New(gormsqlite.Config{Conn: db.reader}), nil
+}
+
+// own locks the data folder, and creates the database's file if it is new.
+func (db *DB) own(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(path + ".lock")
+	if held, err := lock.TryLock(); err != nil {
+		return err
+	} else if !held {
+		return fmt.Errorf("another notifyhub is using %s", filepath.Dir(path))
+	}
+	db.release = lock.Unlock
+	// SQLite would create the file readable by everybody, and its log likewise.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) //nolint:gosec // The operator chose the folder.
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func sqlitePool(path, options string, size int) (*sql.DB, error) {

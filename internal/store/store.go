@@ -24,6 +24,9 @@ type Config struct {
 	Lease time.Duration
 	// Clock is time.Now unless a test replaces it.
 	Clock func() time.Time
+	// Visit opens an existing database beside the server that may be running on it. It
+	// takes no lock and migrates nothing, and is only for rows that no server caches.
+	Visit bool
 }
 
 // DB is an open, migrated database.
@@ -96,6 +99,9 @@ func Open(ctx context.Context, config Config) (*DB, error) {
 		return nil, err
 	}
 	db.searches = make(chan struct{}, db.reader.Stats().MaxOpenConnections/2)
+	if config.Visit {
+		db.migrating = func(context.Context, func(*sql.DB) error) error { return nil }
+	}
 	if err := db.prepare(ctx, dialector); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

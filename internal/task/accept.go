@@ -53,6 +53,7 @@ type Result struct {
 
 // intent is a send that has been checked and is waiting for its commit.
 type intent struct {
+	who         *auth.Caller
 	request     *Request
 	task        record
 	messageJSON string
@@ -162,7 +163,7 @@ func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
 	if err := e.normalize(send); err != nil {
 		return nil, err
 	}
-	in := &intent{request: r, task: record{
+	in := &intent{who: who, request: r, task: record{
 		application: who.Application, key: send.Key, topic: string(r.Topic), businessKey: string(r.BusinessKey),
 		template: string(r.Template), sendAt: store.At(r.SendAt),
 		message: message{

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/job"
@@ -153,6 +154,10 @@ func (l *ledger) accept(in *intent, audiences *store.Rows) *record {
 	}
 	if in.inboxes > 0 {
 		l.tally(t, tally{channel: channel.Inbox, outcome: created}, in.inboxes)
+	}
+	if in.who.Operator != "" {
+		detail := map[string]any{"channels": t.message.Channels, "audience": in.request.To.size()}
+		l.fail(audit.Add(l.tx, in.who, "notification.send", t.id.String(), audit.Note{}, detail))
 	}
 	l.start(t, in.owners)
 	for i, chunk := range in.chunks {

@@ -28,7 +28,7 @@ type Failure struct {
 // Failures returns the commonest causes among an application's open failures.
 func (e *Engine) Failures(ctx context.Context, application int64, filter TargetFilter, limit int) (found []Failure, err error) {
 	filter.Open = true
-	q, err := newTargetSearch(application, filter, "")
+	q, err := e.newTargetSearch(application, filter, "")
 	if err != nil {
 		return nil, err
 	}

@@ -113,7 +113,7 @@ func (e *Engine) Replay(ctx context.Context, who *auth.Caller, request ReplayReq
 		return Replay{}, fault.Field("provider", "no_provider", "%q is not a provider", input.Excerpt(request.Provider))
 	}
 	r := &replayRecord{Application: Sees(who), Named: len(request.Targets) > 0, Replay: Replay{
-		Status: ReplayPlanned, LeftOut: map[string]int{}, Filter: request.Filter, ReplayTerms: request.ReplayTerms, Note: request.Note,
+		Status: ReplayPlanned, LeftOut: map[string]int{}, Filter: request.Filter, ReplayTerms: request.ReplayTerms, Note: request.SignedBy(who),
 	}}
 	ids, err := e.selected(ctx, r.Application, &request.Selection)
 	if err == nil {
@@ -200,6 +200,7 @@ func (e *Engine) ConfirmReplay(ctx context.Context, who *auth.Caller, id store.I
 		if note.Reason != "" {
 			r.Note = note
 		}
+		r.Note = r.SignedBy(who)
 		r.Status, r.Replayed = ReplayRunning, 0
 		return true, r.Check(true)
 	})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/job"
@@ -16,7 +18,8 @@ type Rescheduling struct {
 }
 
 // Reschedule moves an application's notification. The later steps of an escalation move with it.
-func (e *Engine) Reschedule(ctx context.Context, application int64, id store.ID, to Rescheduling) (Notification, error) {
+func (e *Engine) Reschedule(ctx context.Context, who *auth.Caller, id store.ID, to Rescheduling) (Notification, error) {
+	application := steers(who)
 	if to.SendAt.IsZero() {
 		return Notification{}, input.Required("send_at", "")
 	}
@@ -27,7 +30,7 @@ func (e *Engine) Reschedule(ctx context.Context, application int64, id store.ID,
 		if _, err := loadRecord(&tx.Session, application, id); err != nil {
 			return err
 		}
-		return e.move(tx, id, max(store.At(to.SendAt), tx.Now()))
+		return fault.First(e.move(tx, id, max(store.At(to.SendAt), tx.Now())), audit.AddManual(tx, who, "notification.reschedule", id.String(), to))
 	})
 	if err != nil {
 		return Notification{}, err

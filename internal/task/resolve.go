@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
@@ -24,8 +25,8 @@ type Resolved struct {
 
 // Resolve marks the inbox items of an application's notifications handled, and cancels
 // what is pending of them. One that is accepted afterwards is left alone.
-func (e *Engine) Resolve(ctx context.Context, application int64, r Resolution) (resolved Resolved, err error) {
-	q, err := newTargetSearch(application, TargetFilter{BusinessKey: r.BusinessKey, Topic: r.Topic}, "")
+func (e *Engine) Resolve(ctx context.Context, who *auth.Caller, r Resolution) (resolved Resolved, err error) {
+	q, err := e.newTargetSearch(who.Application, TargetFilter{BusinessKey: r.BusinessKey, Topic: r.Topic}, "")
 	if err := fault.First(input.Required("business_key", r.BusinessKey), err); err != nil {
 		return resolved, err
 	}
@@ -47,7 +48,7 @@ func (e *Engine) Resolve(ctx context.Context, application int64, r Resolution) (
 			continue
 		}
 		var t *record
-		if t, err = e.withdraw(ctx, application, id, resolving); err != nil {
+		if t, err = e.withdraw(ctx, who, id, resolving); err != nil {
 			err = ignoreMissing(err)
 		} else if resolved.Notifications++; t.canceledAt == t.resolvedAt {
 			resolved.Stopped += t.counts.Canceled

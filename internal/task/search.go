@@ -33,10 +33,12 @@ type targetSearch struct {
 	failures bool
 	// sharedWith adds a station's own targets to those of the recipient.
 	sharedWith string
-	idsOnly    bool
+	// bare is the owner of the targets at Address.
+	bare    inbox.Owner
+	idsOnly bool
 }
 
-func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetSearch, error) {
+func (e *Engine) newTargetSearch(application int64, f TargetFilter, cursor string) (*targetSearch, error) {
 	q := &targetSearch{
 		TargetFilter: f, failures: f.Open, application: application,
 		first: store.FirstID(store.At(f.From)), last: store.LastID, below: store.LastID,
@@ -50,6 +52,12 @@ func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetS
 			return nil, fault.Field("notification", "invalid_value", "must be the id of a notification")
 		}
 		q.first, q.last = max(q.first, id), min(q.last, id)
+	}
+	if f.Address != "" {
+		var err error
+		if q.bare, err = e.bareOwner(f.Address); err != nil {
+			return nil, err
+		}
 	}
 	if cursor != "" {
 		taskText, idText, _ := strings.Cut(cursor, "-")
@@ -68,6 +76,18 @@ func newTargetSearch(application int64, f TargetFilter, cursor string) (*targetS
 		input.Key("provider", f.Provider), input.Key("reason", f.Reason), input.Key("topic", f.Topic), input.Key("template", f.Template),
 	)
 }
+
+func (e *Engine) bareOwner(address input.ID) (inbox.Owner, error) {
+	if strings.Contains(string(address), "@") {
+		email, err := directory.Email("address", address)
+		return inbox.Owner(emailKind + email), err
+	}
+	phone, err := e.directory.Phone("address", address)
+	return inbox.Owner(phoneKind + phone), err
+}
+
+// byOwner reports whether the filter names whose targets to take.
+func (q *targetSearch) byOwner() bool { return q.Recipient != "" || q.Station != "" || q.bare != "" }
 
 func (q *targetSearch) onlyUnsuccessful() bool {
 	return q.failures || q.Reason != "" || (q.Status != "" && q.Status != Succeeded)
@@ -105,7 +125,7 @@ func (q *targetSearch) taskIndex() string {
 }
 
 func (q *targetSearch) run(s *store.Session, limit int) (found []Target, err error) {
-	if q.Recipient != "" || q.Station != "" {
+	if q.byOwner() {
 		return q.ofOwners(s, limit)
 	}
 	for _, part := range q.byStatus() {
@@ -167,6 +187,9 @@ func (q *targetSearch) tasks(s *store.Session, last store.ID, limit int) (ids []
 // owners lists whose targets a search by recipient or station has to look at. What
 // went to a station's accounts is found through those that it has now.
 func (q *targetSearch) owners(s *store.Session) ([]inbox.Owner, error) {
+	if q.bare != "" {
+		return []inbox.Owner{q.bare}, nil
+	}
 	if q.Recipient != "" && q.sharedWith != "" {
 		return []inbox.Owner{inbox.OfRecipient(string(q.Recipient)), inbox.OfStation(q.sharedWith)}, nil
 	}
@@ -212,6 +235,7 @@ func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 	if q.Recipient != "" && q.sharedWith == "" {
 		query = query.Where("t.owner = ?", inbox.OfRecipient(string(q.Recipient)))
 	}
+	query = whereSet(query, "t.owner", q.bare)
 	if q.Station != "" {
 		query = query.Where("(t.owner = ? OR t.station = ?)", inbox.OfStation(string(q.Station)), string(q.Station))
 	}

@@ -39,7 +39,7 @@ func (e *Engine) selected(ctx context.Context, application int64, sel *Selection
 	if ids != nil {
 		return distinct(ids), nil
 	}
-	whole, err := newTargetSearch(application, sel.Filter, "")
+	whole, err := e.newTargetSearch(application, sel.Filter, "")
 	if err != nil {
 		return nil, fault.Within("filter", err)
 	}

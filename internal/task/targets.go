@@ -54,6 +54,7 @@ type TargetFilter struct {
 	Channel      channel.Name `query:"channel" json:"channel,omitzero"`
 	Recipient    input.ID     `query:"recipient" json:"recipient,omitzero"`
 	Station      input.ID     `query:"station" json:"station,omitzero"`
+	Address      input.ID     `query:"address" json:"address,omitzero" doc:"A phone number or e-mail address that a send named bare, in to.phones or to.emails"`
 	BusinessKey  input.ID     `query:"business_key" json:"business_key,omitzero"`
 	Provider     string       `query:"provider" json:"provider,omitzero"`
 	Reason       input.ID     `query:"reason" json:"reason,omitzero"`
@@ -66,7 +67,7 @@ type TargetFilter struct {
 
 // Targets lists an application's targets, those of the newest notification first.
 func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFilter, cursor string, limit int) (store.Page[Target], error) {
-	search, err := newTargetSearch(application, filter, cursor)
+	search, err := e.newTargetSearch(application, filter, cursor)
 	if err != nil {
 		return store.Page[Target]{}, err
 	}

@@ -36,7 +36,7 @@ type Story struct {
 
 // Story returns one of an application's targets.
 func (e *Engine) Story(ctx context.Context, application int64, id store.ID) (story Story, err error) {
-	q, _ := newTargetSearch(application, TargetFilter{}, "")
+	q, _ := e.newTargetSearch(application, TargetFilter{}, "")
 	err = e.db.Read(ctx, func(s *store.Session) error {
 		found, err := q.targets(s, targetsBy(s, "target_id").Where("t.id = ?", id), 1)
 		if err != nil || len(found) == 0 {
@@ -94,12 +94,12 @@ var (
 
 // Trace gathers what became of the notifications for a business key, a recipient or a station.
 func (e *Engine) Trace(ctx context.Context, application int64, filter TargetFilter, limit int) (trace Trace, err error) {
-	if filter.BusinessKey == "" && filter.Recipient == "" && filter.Station == "" && filter.Notification == "" {
-		return trace, fault.Field("business_key", "required", "give a business_key, a recipient, a station or a notification")
-	}
-	q, err := newTargetSearch(application, filter, "")
+	q, err := e.newTargetSearch(application, filter, "")
 	if err != nil {
 		return trace, err
+	}
+	if !q.byOwner() && filter.BusinessKey == "" && filter.Notification == "" {
+		return trace, fault.Field("business_key", "required", "give a business_key, a recipient, a station, an address or a notification")
 	}
 	if filter.Recipient != "" {
 		access, err := e.directory.Access(ctx, string(filter.Recipient))

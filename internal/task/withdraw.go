@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/notifyhub/notifyhub/internal/audit"
+	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/channel"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/job"
@@ -20,12 +22,21 @@ const (
 type withdrawal struct {
 	// column notes it on the task, and job deals with the inbox items.
 	column, job string
+	action      string // in the audit log
+}
+
+// steers returns the application whose notifications a caller may stop or move.
+func steers(who *auth.Caller) int64 {
+	if who.Role.Includes(auth.Operator) {
+		return AnyApplication
+	}
+	return who.Application
 }
 
 var (
-	canceling = withdrawal{}
-	recalling = withdrawal{"recalled_at", recallJob}
-	resolving = withdrawal{"resolved_at", resolveJob}
+	canceling = withdrawal{action: "notification.cancel"}
+	recalling = withdrawal{"recalled_at", recallJob, "notification.recall"}
+	resolving = withdrawal{"resolved_at", resolveJob, "notification.resolve"}
 )
 
 // Cancellation says how far a notification had got. Asking again gives the same answer.
@@ -44,8 +55,8 @@ type Recall struct {
 }
 
 // Cancel stops what has not gone out of an application's notification.
-func (e *Engine) Cancel(ctx context.Context, application int64, id store.ID) (Cancellation, error) {
-	t, err := e.withdraw(ctx, application, id, canceling)
+func (e *Engine) Cancel(ctx context.Context, who *auth.Caller, id store.ID) (Cancellation, error) {
+	t, err := e.withdraw(ctx, who, id, canceling)
 	if err != nil {
 		return Cancellation{}, err
 	}
@@ -63,8 +74,8 @@ func (e *Engine) cancellation(t *record) Cancellation {
 
 // Recall cancels a notification, removes its items from every inbox, and has the
 // providers that can take their messages back.
-func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (recall Recall, err error) {
-	t, err := e.withdraw(ctx, application, id, recalling)
+func (e *Engine) Recall(ctx context.Context, who *auth.Caller, id store.ID) (recall Recall, err error) {
+	t, err := e.withdraw(ctx, who, id, recalling)
 	if err != nil {
 		return recall, err
 	}
@@ -84,8 +95,9 @@ func (e *Engine) Recall(ctx context.Context, application int64, id store.ID) (re
 
 // withdraw decides in one transaction, and then runs the jobs that carry the
 // decision out. Were it interrupted, a worker would finish them.
-func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, how withdrawal) (*record, error) {
+func (e *Engine) withdraw(ctx context.Context, who *auth.Caller, id store.ID, how withdrawal) (*record, error) {
 	var kinds []string
+	application := steers(who)
 	err := e.db.Write(ctx, func(tx *store.Tx) (err error) {
 		if _, err = loadRecord(&tx.Session, application, id); err == nil {
 			kinds, err = e.stop(tx, id, how)
@@ -95,7 +107,7 @@ func (e *Engine) withdraw(ctx context.Context, application int64, id store.ID, h
 				err = fault.First(err, e.jobs.AddHeld(tx, job.Key{Kind: kind, Subject: id}))
 			}
 		}
-		return err
+		return fault.First(err, audit.AddManual(tx, who, how.action, id.String(), nil))
 	})
 	for i := 0; err == nil && i < len(kinds); i++ {
 		err = e.jobs.Finish(ctx, job.Key{Kind: kinds[i], Subject: id})
