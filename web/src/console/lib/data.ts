@@ -1,0 +1,134 @@
+import { QueryClient, useInfiniteQuery, useQuery } from '@tanstack/vue-query'
+import { ElMessage, ElMessageBox } from 'element-plus'
+import { computed, reactive, shallowReactive } from 'vue'
+import { ApiError } from '@/api'
+import { result, type Call } from './api'
+import { explainError } from './errors'
+import { words } from './names'
+
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: {
+      // Only a lost connection is worth a second try: the server means its refusals.
+      retry: (tries, error) => tries < 1 && error instanceof ApiError && error.status === 0,
+      networkMode: 'always', // an inner network works while the browser thinks itself offline
+    },
+  },
+})
+
+/** Source is anything that DataState can show as loading or failed. */
+export interface Source {
+  readonly loading: boolean
+  readonly error: Error | null
+  /** Whether there is something to show, even if refreshing it has failed. */
+  readonly ready: boolean
+  reload(): unknown
+}
+
+interface Options<T> {
+  /** Nothing is loaded while this is false. */
+  when?: () => boolean
+  /** Milliseconds until it is loaded again, or false for never. */
+  every?: (data: T | undefined) => number | false
+}
+
+/** useData loads one answer, and again when its key changes or an action has run. */
+export function useData<T>(key: () => unknown[], call: () => Call<T>, options: Options<T> & { keep?: boolean } = {}) {
+  const query = useQuery<T>({
+    queryKey: computed(key),
+    queryFn: () => result(call()),
+    enabled: computed(() => options.when?.() ?? true),
+    refetchInterval: (query) => options.every?.(query.state.data) ?? false,
+    // With keep, the last answer stays while the next key loads, as a live preview wants.
+    placeholderData: (last) => (options.keep ? last : undefined) as never,
+  })
+  const ready = computed(() => query.data.value !== undefined)
+  return reactive({ data: query.data, loading: query.isLoading, error: query.error, ready, reload: () => query.refetch() })
+}
+
+export interface Page<T> {
+  items: T[]
+  next_cursor?: string
+}
+
+export type PageCall<T> = (page: { cursor?: string; limit: number }) => Call<Page<T>>
+
+export interface List<T> extends Source {
+  readonly items: T[]
+  readonly hasMore: boolean
+  readonly loadingMore: boolean
+  loadMore(): unknown
+  /** call fetches any page of the same list, for an export. */
+  readonly call: PageCall<T>
+}
+
+/** useList loads a list page by page. */
+export function useList<T>(key: () => unknown[], call: PageCall<T>, options: Options<T[]> = {}): List<T> {
+  const itemsOf = (data?: { pages: Page<T>[] }) => data?.pages.flatMap((page) => page.items)
+  const query = useInfiniteQuery({
+    queryKey: computed(() => ['list', ...key()]),
+    queryFn: ({ pageParam }) => result(call({ cursor: pageParam || undefined, limit: 50 })),
+    initialPageParam: '',
+    getNextPageParam: (last: Page<T>) => last.next_cursor || undefined,
+    enabled: computed(() => options.when?.() ?? true),
+    refetchInterval: (query) => options.every?.(itemsOf(query.state.data)) ?? false,
+  })
+  return reactive({
+    items: computed(() => itemsOf(query.data.value) ?? []),
+    ready: computed(() => query.data.value !== undefined),
+    loading: query.isLoading,
+    error: query.error,
+    hasMore: query.hasNextPage,
+    loadingMore: query.isFetchingNextPage,
+    loadMore: () => query.fetchNextPage(),
+    reload: () => query.refetch(),
+    call,
+  }) as List<T>
+}
+
+interface ActionOptions<A extends unknown[], T> {
+  /** A question that must be confirmed first, and the word on its button. */
+  confirm?: (...args: A) => { question: string; button: string }
+  /** Shown briefly when it has worked. */
+  done?: string
+  then?: (answer: T, ...args: A) => unknown
+  /** The caller shows the error itself, as a form does. */
+  inline?: boolean
+}
+
+/** useAction makes one change at a time, and then reloads whatever is on screen. */
+export function useAction<A extends unknown[], T>(call: (...args: A) => Call<T>, options: ActionOptions<A, T> = {}) {
+  const action = shallowReactive({
+    busy: false,
+    error: null as unknown,
+    async run(...args: A): Promise<void> {
+      if (action.busy || (options.confirm && !(await confirmed(options.confirm(...args))))) return
+      action.busy = true
+      action.error = null
+      try {
+        const answer = await result(call(...args))
+        if (options.done) ElMessage.success(options.done)
+        await options.then?.(answer, ...args)
+        void queries.invalidateQueries()
+      } catch (error) {
+        action.error = error
+        if (!options.inline) showError(error)
+      } finally {
+        action.busy = false
+      }
+    },
+  })
+  return action
+}
+
+export function showError(error: unknown): void {
+  const { sentence, detail } = explainError(error)
+  ElMessage.error({ message: detail ? `${sentence}：${detail}` : sentence, duration: 8000, showClose: true })
+}
+
+function confirmed({ question, button }: { question: string; button: string }): Promise<boolean> {
+  return ElMessageBox.confirm(question, button, { confirmButtonText: button, cancelButtonText: words.cancel }).then(
+    () => true,
+    () => false,
+  )
+}

@@ -1,0 +1,39 @@
+import { locale } from './text'
+
+const numbers = new Intl.NumberFormat(locale)
+const percents = new Intl.NumberFormat(locale, { style: 'percent', maximumFractionDigits: 1, roundingMode: 'trunc' })
+const relative = new Intl.RelativeTimeFormat(locale, { numeric: 'always' })
+// Swedish writes dates as ISO does, which both languages read and spreadsheets parse.
+const moments = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'medium' })
+
+export const formatNumber = (n: number): string => numbers.format(n)
+
+/** formatPercent rounds down, so that only all is 100%. */
+export const formatPercent = (share: number): string => percents.format(share)
+
+/** plural is for English, as in plural(2, 'failure'). */
+export const plural = (n: number, one: string, many = one + 's'): string => `${formatNumber(n)} ${n === 1 ? one : many}`
+
+/** formatTime writes a time in the browser's zone, or nothing for none. */
+export const formatTime = (time?: string | null): string => (time ? moments.format(new Date(time)) : '')
+
+const units = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+  ['second', 1000],
+] as const
+
+/** formatDuration writes milliseconds in the largest unit that fits. */
+export function formatDuration(ms: number): string {
+  const [unit, size] = units.find(([, size]) => ms >= size) ?? ['millisecond', 1]
+  const maximumFractionDigits = size > 1 && ms < 10 * size ? 1 : 0
+  return new Intl.NumberFormat(locale, { style: 'unit', unit, maximumFractionDigits }).format(ms / size)
+}
+
+/** formatAgo writes a time as "5 minutes ago" or "in 2 hours". */
+export function formatAgo(time: string, now: number): string {
+  const ms = Date.parse(time) - now
+  const [unit, size] = units.find(([, size]) => Math.abs(ms) >= size) ?? ['second', 1000]
+  return relative.format(Math.trunc(ms / size) || -0, unit)
+}

@@ -1,0 +1,41 @@
+import { createRouter, createWebHashHistory, type RouteComponent, type RouteRecordRaw } from 'vue-router'
+import { showError } from './lib/data'
+import type { Role } from './lib/session'
+import { texts } from './lib/text'
+import NoPage from './shell/NoPage.vue'
+
+declare module 'vue-router' {
+  interface RouteMeta {
+    role?: Role
+  }
+}
+
+function page(path: string, component: () => Promise<RouteComponent>, role?: Role): RouteRecordRaw {
+  return { path, component, props: true, meta: { role } }
+}
+
+// The path follows a #, so a deep link works under any prefix with no help from a proxy.
+export const router = createRouter({
+  history: createWebHashHistory(),
+  scrollBehavior: (to, from, saved) => saved ?? (to.path === from.path ? false : { top: 0 }),
+  routes: [
+    page('/', () => import('./pages/overview/OverviewPage.vue')),
+
+    // Failures and their replays.
+
+    // What became of a notification.
+
+    // Sending.
+
+    // Schedules and templates.
+
+    // The directory and its rules.
+
+    // Setting up.
+
+    { path: '/:unknown(.*)', component: NoPage },
+  ],
+})
+
+// After an upgrade, the files of the page that is open are gone.
+router.onError(() => showError(texts('This page could not be loaded. Reload and try again.', '页面加载失败，请刷新后重试。')))
