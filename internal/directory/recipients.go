@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 
@@ -148,11 +149,12 @@ func (d *Directory) Recipients(ctx context.Context, filter RecipientFilter, afte
 		where["active = ?"] = *filter.Active
 	}
 	if text := strings.TrimSpace(filter.Search); text != "" {
-		if phone, err := d.Phone("q", input.ID(text)); err == nil {
+		// The parser would pass over the words of a name that ends in digits.
+		if phone, err := d.Phone("q", input.ID(text)); err == nil && !strings.ContainsFunc(text, unicode.IsLetter) {
 			// SQLite uses its partial index only if the query repeats the condition.
 			where["(phone <> '' AND phone = @phone OR id = @text)"] = map[string]any{"phone": string(phone), "text": text}
 		} else {
-			where["(email = @text OR "+idOrName+")"] = searchTerms(text)
+			where["(LOWER(CAST(email AS CHAR)) = @lower OR email = @text OR "+idOrName+")"] = searchTerms(text)
 		}
 	}
 	var found []Recipient
