@@ -114,6 +114,7 @@ func TestWrongSettingStopsTheStartAndIsNamed(t *testing.T) {
 		{"INBOX_SECRET", []string{"INBOX_SECRET=" + password}},
 		{"ADMIN_KEY", []string{"ADMIN_KEY=" + password}},
 		{"PHONE_REGION", []string{"PHONE_REGION=86"}},
+		{"ALLOWED_ORIGINS", []string{"ALLOWED_ORIGINS=https://u:" + password + "@shop.example.com/orders"}},
 		{"LOG_LEVEL", []string{"LOG_LEVEL=loud"}},
 		{"REDIS_URL", []string{"REDIS_URL=redis://" + cut.Addr}},
 		{"REDIS_URL", cluster("mysql://u@" + cut.Addr + "/db")[:1]},

@@ -36,6 +36,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Timezone, "timezone", o.Timezone, "zone of schedules and quiet hours that name none")
 	flags.DurationVar(&o.StreamHeartbeat, "stream-heartbeat", o.StreamHeartbeat, "time between the comments that keep a stream open")
 	flags.IntVar(&o.MaxStreams, "max-streams", o.MaxStreams, "most open streams on this node")
+	flags.StringVar(&o.AllowedOrigins, "allowed-origins", "", "comma-separated origins whose pages may show the inbox, such as https://shop.example.com")
 	flags.Var(&o.Keep.Notifications, "keep-notifications", "how long a finished notification is kept; 0 is for ever")
 	flags.Var(&o.Keep.Failures, "keep-failures", "how long an open failure keeps its notification; 0 is for ever")
 	flags.Var(&o.Keep.Inbox, "keep-inbox", "how long an inbox item is kept; 0 is for ever")

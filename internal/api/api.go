@@ -19,6 +19,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/alert"
 	"github.com/notifyhub/notifyhub/internal/auth"
+	"github.com/notifyhub/notifyhub/internal/colleague"
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/fault"
 	"github.com/notifyhub/notifyhub/internal/file"
@@ -52,6 +53,9 @@ type Config struct {
 	Metrics   *prometheus.Registry
 	Log       *slog.Logger
 
+	Colleagues *colleague.Colleagues
+	Origins    []string // whose pages may call the inbox routes, from ParseOrigins
+
 	About      About
 	Heartbeat  time.Duration // between the comments that keep a stream open
 	MaxStreams int
@@ -78,7 +82,7 @@ func init() { gin.SetMode(gin.ReleaseMode) }
 // New returns the handler for every route.
 func New(c Config) *API {
 	router := gin.New()
-	a := &API{Handler: router, c: c, callbacks: make(chan struct{}, maxCallbacks), outageLog: rate.Sometimes{Interval: time.Second}}
+	a := &API{Handler: shareInbox(c.Origins, router), c: c, callbacks: make(chan struct{}, maxCallbacks), outageLog: rate.Sometimes{Interval: time.Second}}
 	a.draining, a.drain = context.WithCancel(context.Background())
 	a.streams = newStreams(c.MaxStreams, c.Metrics)
 	a.durations = promauto.With(c.Metrics).NewHistogramVec(prometheus.HistogramOpts{
@@ -105,6 +109,7 @@ func New(c Config) *API {
 	a.notificationRoutes()
 	a.inboxRoutes()
 	a.streamRoute()
+	a.colleagueRoutes()
 	a.directoryRoutes()
 	a.ruleRoutes()
 	a.keyRoutes()

@@ -69,6 +69,7 @@ func (d tables) onlyKeeps(ids ...string) {
 		"notification_early WHERE target_id NOT IN (SELECT id FROM notification_target)",
 		"notification_message WHERE task_id NOT IN (" + list + ")",
 		"notification_delivery WHERE task_id NOT IN (" + list + ")",
+		"colleague_message WHERE task_id NOT IN (" + list + ")",
 		"digest_event WHERE digest_id NOT IN (" + list + ")",
 		"replay_item WHERE replay_id NOT IN (SELECT id FROM replay)",
 		"inbox_content WHERE task_id NOT IN (" + list + ") AND id NOT IN (SELECT content_id FROM inbox_item)",

@@ -22,6 +22,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/audit"
 	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/cache"
+	"github.com/notifyhub/notifyhub/internal/colleague"
 	"github.com/notifyhub/notifyhub/internal/directory"
 	"github.com/notifyhub/notifyhub/internal/file"
 	"github.com/notifyhub/notifyhub/internal/inbox"
@@ -140,6 +141,10 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	if err != nil {
 		return Wrong("TIMEZONE", err)
 	}
+	origins, err := api.ParseOrigins(s.AllowedOrigins)
+	if err != nil {
+		return Wrong("ALLOWED_ORIGINS", err)
+	}
 	rules := rule.New(db, people, zone)
 	inboxes := inbox.New(db, values, people, master.Box("inbox content"), metrics, s.Log)
 	files := file.New(db, master.Box("file"))
@@ -173,6 +178,7 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts, Templates: templates,
 		Scheduler: schedules, About: api.About{Version: s.Version, Timezone: s.Timezone, Demo: s.Demo},
 		Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
+		Colleagues: colleague.New(db, people, tasks, a.Keys, master), Origins: origins,
 	})
 	return nil
 }

@@ -32,6 +32,7 @@ type Settings struct {
 	Timezone        string
 	StreamHeartbeat time.Duration
 	MaxStreams      int
+	AllowedOrigins  string // comma-separated
 	Keep            retention.Policy
 
 	Version string
@@ -87,6 +88,8 @@ func (s Settings) check() error {
 		Wrong("KEEP_NOTIFICATIONS", s.Keep.Notifications.Check(retention.Month)), Wrong("KEEP_FAILURES", s.Keep.Failures.Check(retention.Month)),
 		Wrong("KEEP_INBOX", s.Keep.Inbox.Check(retention.Day)), Wrong("KEEP_AUDIT", s.Keep.Audit.Check(retention.Day)),
 	)
+	_, badOrigin := api.ParseOrigins(s.AllowedOrigins)
+	errs = append(errs, Wrong("ALLOWED_ORIGINS", badOrigin))
 	_, unknownZone := input.Zone("", s.Timezone)
 	return errors.Join(append(errs, Wrong("TIMEZONE", unknownZone), Wrong("PHONE_REGION", directory.CheckRegion(s.PhoneRegion)))...)
 }

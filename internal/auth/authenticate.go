@@ -24,10 +24,11 @@ const (
 // Keys checks and manages API keys. Only a key's SHA-256 is stored; a slow hash
 // would add nothing, since keys are random.
 type Keys struct {
-	db        *store.DB
-	admin     *Caller
-	adminHash [sha256.Size]byte
-	console   int64 // the id of ConsoleApplication
+	db         *store.DB
+	admin      *Caller
+	adminHash  [sha256.Size]byte
+	console    int64 // the id of ConsoleApplication
+	colleagues int64 // and that of ColleagueApplication
 	// known maps the hashes of stored keys to their *memory.
 	known sync.Map
 	// applications maps their ids to the *memory of Application.
@@ -44,6 +45,9 @@ type memory struct {
 func NewKeys(ctx context.Context, db *store.DB, adminKey string) (*Keys, error) {
 	k := &Keys{db: db}
 	return k, db.Write(ctx, func(tx *store.Tx) (err error) {
+		if k.colleagues, err = ApplicationID(tx, ColleagueApplication); err != nil {
+			return err
+		}
 		if k.console, err = ApplicationID(tx, ConsoleApplication); err != nil || adminKey == "" {
 			return err
 		}

@@ -99,8 +99,8 @@ func (k *Keys) Create(ctx context.Context, who *Caller, request NewKey) (key Key
 	if err := fault.First(input.RequiredKey("application", request.Application), request.apply(&row)); err != nil {
 		return key, err
 	}
-	if request.Application == ConsoleApplication {
-		return key, fault.Field("application", "invalid_value", "is kept for the console; choose another name")
+	if request.Application == ConsoleApplication || request.Application == ColleagueApplication {
+		return key, fault.Field("application", "invalid_value", "is kept for notifyhub's own use; choose another name")
 	}
 	err = k.db.Write(ctx, func(tx *store.Tx) (err error) {
 		key, err = insertKey(tx, row)

@@ -2,8 +2,13 @@ package auth
 
 import "slices"
 
-// ConsoleApplication owns what operators send and schedule. No key can be made for it.
-const ConsoleApplication = "notifyhub-console"
+// The applications for which no key can be made.
+const (
+	// ConsoleApplication owns what operators send and schedule.
+	ConsoleApplication = "notifyhub-console"
+	// ColleagueApplication owns what users write to each other.
+	ColleagueApplication = "notifyhub-colleagues"
+)
 
 // Role is how much an operator may do. Each includes those before it.
 type Role string
@@ -35,4 +40,9 @@ func (k *Keys) ForOperator(name string, role Role) *Caller {
 	case Viewer:
 	}
 	return &Caller{Application: k.console, Scopes: scopes, Operator: name, Role: role}
+}
+
+// ForColleagues returns the caller that users' messages to each other are sent by.
+func (k *Keys) ForColleagues() *Caller {
+	return &Caller{Application: k.colleagues, Scopes: []Scope{ScopeSend}}
 }

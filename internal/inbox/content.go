@@ -59,7 +59,14 @@ type Prepared struct {
 }
 
 // Size is the number of bytes that will be stored.
-func (p Prepared) Size() int { return len(p.text) + len(p.search) }
+func (p *Prepared) Size() int { return len(p.text) + len(p.search) }
+
+// MakeSearchable stores the title for the readers' search, even beside encrypted content.
+func (p *Prepared) MakeSearchable() {
+	if p.content != nil {
+		p.search = fold(p.content.Title)
+	}
+}
 
 const sealLabel = "inbox content"
 
@@ -106,6 +113,13 @@ func (in *Inbox) Title(ctx context.Context, content store.ID) (title string, err
 		return "", err
 	}
 	return items[0].Title, nil
+}
+
+// Content returns the content with the given id, decrypted. The caller must not change it.
+func (in *Inbox) Content(s *store.Session, id store.ID) (*Content, error) {
+	items := []Item{{contentID: id}}
+	err := in.attach(s, items)
+	return items[0].Content, err
 }
 
 // attach gives each item its content, from memory where it can.

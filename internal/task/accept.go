@@ -31,6 +31,8 @@ const (
 type Send struct {
 	Request
 	Key string `json:"idempotency_key,omitzero" doc:"The same key and request give the same notification"`
+	// Searchable lets readers find a sensitive item by its title, which is then not secret at rest.
+	Searchable bool `json:"-"`
 }
 
 // Receipt says that a notification is stored and will not be lost.
@@ -186,6 +188,9 @@ func (e *Engine) prepare(who *auth.Caller, send *Send) (_ *intent, err error) {
 	}
 	if in.messageJSON = string(messageJSON); err == nil && shared != nil {
 		in.content, err = e.inboxContent(t, shared, string(r.Source), string(r.From))
+	}
+	if send.Searchable {
+		in.content.MakeSearchable()
 	}
 	return in, err
 }

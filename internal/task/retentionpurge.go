@@ -27,6 +27,7 @@ var (
 	ofTask = []belonging{
 		{"notification_delivery", "delivery_task", "task_id"}, // unknown targets that were still to be looked up
 		{"notification_message", store.PrimaryKey, "task_id"},
+		{"colleague_message", store.PrimaryKey, "task_id"},
 		{"notification_task", store.PrimaryKey, "id"},
 		{"notification_purge", store.PrimaryKey, "task_id"},
 	}
