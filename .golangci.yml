@@ -60,7 +60,14 @@ linters:
           files: ["!$test", "!**/bench/*.go", "!**/internal/testbed/**", "!**/internal/simulator/**", "!**/channeltest/*.go"]
           deny:
             - pkg: github.com/notifyhub/notifyhub/internal/testbed
+        simulators:
+          files: ["!$test", "!**/bench/*.go", "!**/internal/testbed/**", "!**/internal/simulator/**", "!**/channeltest/*.go", "!**/internal/demo/*.go"]
+          deny:
             - pkg: github.com/notifyhub/notifyhub/internal/simulator
+        demo: # So serve never meets a simulator.
+          files: ["!**/cmd/notifyhub/demo.go"]
+          deny:
+            - pkg: github.com/notifyhub/notifyhub/internal/demo
         tasks:
           files: ["**/internal/task/*.go"]
           deny:

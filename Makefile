@@ -1,7 +1,7 @@
 GOLANGCI_LINT := bin/golangci-lint-v2.15.0
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: help build run test lint bench deps web web-check web-test web-types
+.PHONY: help build run demo test lint bench deps web web-check web-test web-types
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
@@ -11,6 +11,9 @@ build: ## Build bin/notifyhub
 
 run: build ## Serve on loopback, with the data in ./data
 	bin/notifyhub serve
+
+demo: build ## Try it out, with sample data and simulated providers
+	bin/notifyhub demo
 
 test: ## Run every test; TESTFLAGS go to go test
 	go test -count=1 -timeout=30m $(TESTFLAGS) ./...

@@ -21,7 +21,7 @@ func main() {
 		Use: "notifyhub", Short: "A notification center", Version: version(),
 		SilenceUsage: true, SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), operatorCommand())
+	root.AddCommand(serveCommand(), demoCommand(), operatorCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "notifyhub:", err)
 		os.Exit(1)

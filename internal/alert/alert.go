@@ -74,13 +74,14 @@ func (a *Alerts) Run(ctx context.Context) {
 		case <-time.After(lookEvery):
 		}
 		// Whatever needs the database reports its outage.
-		if err := a.look(ctx); err != nil && !fault.Is(err, fault.Unavailable) {
+		if err := a.Look(ctx); err != nil && !fault.Is(err, fault.Unavailable) {
 			a.log.Error("alerts could not be judged", "error", err)
 		}
 	}
 }
 
-func (a *Alerts) look(ctx context.Context) error {
+// Look judges the conditions once. It is safe beside Run, as another node's look is.
+func (a *Alerts) Look(ctx context.Context) error {
 	settings, err := a.Settings(ctx)
 	if err != nil {
 		return err

@@ -50,10 +50,12 @@ type App struct {
 	Keys      *auth.Keys
 	Tokens    *auth.Tokens
 	Operators *operator.Operators
+	Alerts    *alert.Alerts
 
 	log      *slog.Logger
 	listener net.Listener
 	api      *api.API
+	guard    func(http.Handler) http.Handler
 	// cacheLoop outlives the other loops, whose last commits need it.
 	cacheLoop func(context.Context)
 	loops     []func(context.Context)
@@ -66,7 +68,7 @@ func Open(ctx context.Context, s Settings) (*App, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	a := &App{log: s.Log}
+	a := &App{log: s.Log, guard: s.Guard}
 	if err := a.open(ctx, s); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -167,15 +169,15 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 	})
 	a.closers = append(a.closers, func() error { tasks.Close(); return nil })
 	schedules := scheduler.New(scheduler.Config{DB: db, Tasks: tasks, Keys: a.Keys, Master: master, Timezone: s.Timezone, Metrics: metrics, Log: s.Log})
-	alerts := alert.New(db, tasks, providers, schedules, s.Log)
+	a.Alerts = alert.New(db, tasks, providers, schedules, s.Log)
 	upkeep := retention.Chores(db, metrics, task.Retention(s.Keep), inboxes.Retention(s.Keep),
 		scheduler.Retention(s.Keep), provider.Retention(), alert.Retention(s.Keep), audit.Retention(s.Keep))
 	maintenance := scheduler.NewMaintenance(db, s.Log, upkeep, tasks.Chores(), schedules.Chores())
 
-	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, alerts.Run, schedules.Run, maintenance.Run}
+	a.cacheLoop, a.loops = values.Run, []func(context.Context){jobs.Run, providers.Run, tasks.Run, inboxes.Run, a.Alerts.Run, schedules.Run, maintenance.Run}
 	a.api = api.New(api.Config{
 		DB: db, Keys: a.Keys, Tokens: a.Tokens, Operators: a.Operators, Limiter: limiter, Metrics: metrics, Log: s.Log,
-		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: alerts, Templates: templates,
+		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: a.Alerts, Templates: templates,
 		Scheduler: schedules, About: api.About{Version: s.Version, Timezone: s.Timezone, Demo: s.Demo},
 		Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 		Colleagues: colleague.New(db, people, tasks, a.Keys, master), Origins: origins,
@@ -237,6 +239,9 @@ func (a *App) Run(ctx context.Context) error {
 		Handler: a.api, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 32 << 10,
+	}
+	if a.guard != nil {
+		server.Handler = a.guard(server.Handler)
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(a.listener) }()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"strings"
 	"time"
 	"unicode"
@@ -38,8 +39,10 @@ type Settings struct {
 	Version string
 	// Demo is published to anybody. Only notifyhub demo sets it.
 	Demo *api.Demo
-	Log  *slog.Logger
-	// Clock is time.Now unless a test replaces it.
+	// Guard, if set, stands before every route.
+	Guard func(http.Handler) http.Handler
+	Log   *slog.Logger
+	// Clock is time.Now unless a test or the demo replaces it.
 	Clock func() time.Time
 }
 

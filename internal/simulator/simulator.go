@@ -118,6 +118,14 @@ func (l *Log) Messages() []Message {
 	return slices.Clone(l.messages)
 }
 
+// Drain returns what Messages would, and forgets it.
+func (l *Log) Drain() (messages []Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	messages, l.messages = l.messages, nil
+	return messages
+}
+
 // Serial returns a new id of 19 digits, which a float64 cannot hold.
 func (l *Log) Serial() string {
 	l.mu.Lock()

@@ -1,5 +1,6 @@
 // Package aliyunsim simulates Aliyun SMS: SendSms, QuerySendDetails and SmsReport.
-// Every template whose code starts with SMS_ is approved, with any variables.
+// Every template whose code starts with SMS_ is approved, with any variables, unless
+// SetApproved says otherwise.
 package aliyunsim
 
 import (
@@ -47,6 +48,7 @@ type Simulator struct {
 	records   map[simulator.Message]*record
 	perNumber int
 	date      time.Time
+	withheld  sync.Map // template codes
 }
 
 // Start serves on loopback until Close.
@@ -87,6 +89,14 @@ func (s *Simulator) LimitPerNumber(n int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.perNumber = n
+}
+
+// SetApproved withdraws a template's approval, or gives it back.
+func (s *Simulator) SetApproved(template string, approved bool) { s.withheld.Store(template, !approved) }
+
+func (s *Simulator) approved(template string) bool {
+	withheld, _ := s.withheld.Load(template)
+	return strings.HasPrefix(template, "SMS_") && withheld != true
 }
 
 // DateAs records the sends that follow as made at t; the zero time is the clock's.
@@ -135,7 +145,7 @@ func (s *Simulator) send(query url.Values) answer {
 		return refusal("isv.AMOUNT_NOT_ENOUGH", "账户余额不足")
 	case query.Get("SignName") != signName:
 		return refusal("isv.SMS_SIGNATURE_ILLEGAL", "该账号下找不到对应签名")
-	case !strings.HasPrefix(query.Get("TemplateCode"), "SMS_"):
+	case !s.approved(query.Get("TemplateCode")):
 		return refusal("isv.SMS_TEMPLATE_ILLEGAL", "该账号下找不到对应模板")
 	case !wellFormed:
 		return refusal("isv.INVALID_JSON_PARAM", "JSON参数不合法，只接受字符串值")

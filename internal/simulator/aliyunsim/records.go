@@ -31,7 +31,7 @@ type record struct {
 func (s *Simulator) record(m simulator.Message, r *record) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	r.sent = cmp.Or(s.date, time.Now()).In(script.China)
+	r.sent = cmp.Or(s.date, s.Now()).In(script.China)
 	key := numberDay{r.number, r.sent.Format(dayLayout)}
 	s.days[key] = append(s.days[key], r)
 	if s.perNumber > 0 && len(s.days[key]) > s.perNumber {
@@ -85,7 +85,7 @@ func (s *Simulator) report(m simulator.Message, delivered bool) map[string]any {
 	if r == nil {
 		return nil
 	}
-	r.code, r.reported = CarrierCode, time.Now().In(script.China)
+	r.code, r.reported = CarrierCode, s.Now().In(script.China)
 	if delivered {
 		r.code, text = codeDelivered, "用户接收成功"
 	}

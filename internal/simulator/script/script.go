@@ -20,6 +20,24 @@ type Script struct {
 	mu                  sync.Mutex
 	calls, left         int
 	sendCode, queryCode string
+	clock               func() time.Time
+}
+
+// SetClock replaces the clock by which receipts are dated.
+func (s *Script) SetClock(now func() time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.clock = now
+}
+
+// Now is the time for a receipt.
+func (s *Script) Now() time.Time {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.clock == nil {
+		return time.Now()
+	}
+	return s.clock()
 }
 
 // FailNext answers the next n sends with an error code, and takes none of them.

@@ -53,7 +53,7 @@ func (s *Simulator) pull(q request) answer {
 func (s *Simulator) Report(m simulator.Message, delivered bool) { s.report(m, delivered) }
 
 func (s *Simulator) report(m simulator.Message, delivered bool) report {
-	r := report{m.ID, "FAIL", CarrierCode, "用户停机", time.Now()}
+	r := report{m.ID, "FAIL", CarrierCode, "用户停机", s.Now()}
 	if delivered {
 		r.status, r.code, r.text = "SUCCESS", "DELIVRD", "用户短信送达成功"
 	}
