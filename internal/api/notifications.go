@@ -9,6 +9,7 @@ import (
 
 	"github.com/notifyhub/notifyhub/internal/auth"
 	"github.com/notifyhub/notifyhub/internal/fault"
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 )
@@ -20,6 +21,18 @@ func (a *API) notificationRoutes() {
 	handle(a, route{"POST /v1/notifications", "send", "Send a notification", sender}, a.send, accepted, largeBody)
 	handle(a, route{"POST /v1/notifications/batch", "sendBatch", "Send up to 1,000 notifications, with a result each", sender.keysOnly()},
 		a.sendBatch, accepted, largeBody)
+	handle(a, route{"POST /v1/notifications/preview", "previewSend", "Whom a send would reach, and with what. It needs the scope directory too", sender},
+		func(c call, in *previewSendInput) (*reply[task.SendPreview], error) {
+			return with(in.Body, func(send task.Send) (task.SendPreview, error) {
+				return a.c.Tasks.Preview(c, c.key, &send, in.Recipient)
+			})
+		}, largeBody)
+	handle(a, route{"GET /v1/notifications", "listNotifications", "Notifications, newest first", watcher},
+		func(c call, in *notificationsInput) (*reply[store.Page[task.Notification]], error) {
+			return newestFirst(in.Paging, func(before store.ID) (store.Page[task.Notification], error) {
+				return a.c.Tasks.Notifications(c, c.sees(), in.NotificationFilter, before, in.Limit)
+			})
+		})
 	handle(a, route{"GET /v1/notifications/{id}", "getNotification", "A notification's status and counts", watcher},
 		func(c call, in *ByID) (*reply[task.Notification], error) {
 			return answer(a.c.Tasks.Notification(c, c.sees(), in.id()))
@@ -45,6 +58,16 @@ func (a *API) notificationRoutes() {
 	handle(a, route{"GET /v1/notifications/{id}/readers", "listReaders", "Who has read a notification", watcher}, a.listReaders)
 	handle(a, route{"GET /v1/targets", "listTargets", "Each recipient's result", watcher}, a.listTargets)
 	handle(a, route{"GET /v1/totals", "listTotals", "Outcomes per channel and minute", keyWith(auth.ScopeOps)}, a.listTotals)
+}
+
+type previewSendInput struct {
+	Recipient input.ID `query:"recipient" doc:"Whose message to show; by default that of the first whom each channel reaches"`
+	Body      body[task.Send]
+}
+
+type notificationsInput struct {
+	task.NotificationFilter
+	Paging
 }
 
 type sendInput struct {

@@ -8,7 +8,12 @@ const (
 	ConsoleApplication = "notifyhub-console"
 	// ColleagueApplication owns what users write to each other.
 	ColleagueApplication = "notifyhub-colleagues"
+	// AlertsApplication and StatusApplication are shown as the senders of the server's own notifications.
+	AlertsApplication = "notifyhub-alerts"
+	StatusApplication = "notifyhub-status"
 )
+
+var ownApplications = []string{ConsoleApplication, ColleagueApplication, AlertsApplication, StatusApplication}
 
 // Role is how much an operator may do. Each includes those before it.
 type Role string

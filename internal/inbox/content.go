@@ -1,7 +1,6 @@
 package inbox
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,14 +104,19 @@ func (c *Content) size() int {
 	return overhead + len(c.Title) + len(c.Body) + len(c.URL) + len(c.Data)
 }
 
-// Title returns the title of the content with the given id.
-func (in *Inbox) Title(ctx context.Context, content store.ID) (title string, err error) {
-	items := []Item{{contentID: content}}
-	err = in.db.Read(ctx, func(s *store.Session) error { return in.attach(s, items) })
-	if err != nil {
-		return "", err
+// Titles returns the titles of some contents, by id.
+func (in *Inbox) Titles(s *store.Session, contents []store.ID) (map[store.ID]string, error) {
+	items, titles := make([]Item, len(contents)), make(map[store.ID]string, len(contents))
+	for i, id := range contents {
+		items[i].contentID = id
 	}
-	return items[0].Title, nil
+	if err := in.attach(s, items); err != nil {
+		return nil, err
+	}
+	for _, item := range items {
+		titles[item.contentID] = item.Title
+	}
+	return titles, nil
 }
 
 // Content returns the content with the given id, decrypted. The caller must not change it.

@@ -60,6 +60,8 @@ func (e *Engine) commit(intents []*intent, next func()) {
 	}
 }
 
+var errExpired = fault.Field("expires_at", "out_of_range", "has already passed")
+
 type idempotencyKey struct {
 	application int64
 	key         string
@@ -88,7 +90,7 @@ func (e *Engine) write(tx *store.Tx, intents []*intent, now store.Time, lookUp, 
 			l.items.Recount(in.owners)
 			tasks[i], *in.result = earlier, Result{Replayed: true}
 		case in.task.message.ExpiresAt.Passed(now):
-			*in.result = Result{Err: fault.Field("expires_at", "out_of_range", "has already passed")}
+			*in.result = Result{Err: errExpired}
 		default:
 			if tasks[i], *in.result = l.accept(in, audiences), (Result{}); key.key != "" {
 				used[key] = tasks[i]

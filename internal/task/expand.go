@@ -29,6 +29,15 @@ func freeze(owners []inbox.Owner, size int) []string {
 	return chunks
 }
 
+// thaw reads one chunk.
+func thaw(chunk string) []inbox.Owner {
+	owners := make([]inbox.Owner, 0, chunkSize)
+	for line := range strings.Lines(chunk) {
+		owners = append(owners, inbox.Owner(strings.TrimSuffix(line, "\n")))
+	}
+	return owners
+}
+
 // expandStep turns one chunk into targets. The chunk is used up, and a cancel is
 // noticed, in the same transaction, so that nobody is skipped or repeated.
 func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64, done bool, err error) {
@@ -42,11 +51,7 @@ func (e *Engine) expandStep(tx *store.Tx, id store.ID, chunk int64) (next int64,
 	if err != nil {
 		return chunk, false, err
 	}
-	owners := make([]inbox.Owner, 0, chunkSize)
-	for line := range strings.Lines(text) {
-		owners = append(owners, inbox.Owner(strings.TrimSuffix(line, "\n")))
-	}
-	l := e.newLedger(tx)
+	owners, l := thaw(text), e.newLedger(tx)
 	l.people.expect(t, owners...)
 	l.fail(l.people.load(&tx.Session))
 	l.start(t, owners)
