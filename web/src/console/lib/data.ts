@@ -12,6 +12,8 @@ export const queries = new QueryClient({
       // Only a lost connection is worth a second try: the server means its refusals.
       retry: (tries, error) => tries < 1 && error instanceof ApiError && error.status === 0,
       networkMode: 'always', // an inner network works while the browser thinks itself offline
+      // The default merges two answers member by member, which would take apart the long numbers of parseJSON.
+      structuralSharing: (last, next) => (JSON.stringify(last) === JSON.stringify(next) ? last : next),
     },
   },
 })
@@ -126,7 +128,8 @@ export function showError(error: unknown): void {
   ElMessage.error({ message: detail ? `${sentence}：${detail}` : sentence, duration: 8000, showClose: true })
 }
 
-function confirmed({ question, button }: { question: string; button: string }): Promise<boolean> {
+/** confirmed asks a question, and tells whether its button was pressed. */
+export function confirmed({ question, button }: { question: string; button: string }): Promise<boolean> {
   return ElMessageBox.confirm(question, button, { confirmButtonText: button, cancelButtonText: words.cancel }).then(
     () => true,
     () => false,

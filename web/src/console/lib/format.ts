@@ -37,3 +37,9 @@ export function formatAgo(time: string, now: number): string {
   const [unit, size] = units.find(([, size]) => Math.abs(ms) >= size) ?? ['second', 1000]
   return relative.format(Math.trunc(ms / size) || -0, unit)
 }
+
+const unitLengths: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 }
+
+/** parseDuration returns the milliseconds in a duration of the API's, such as "1h30m". */
+export const parseDuration = (text: string): number =>
+  [...text.matchAll(/([\d.]+)(ms|[dhms])/g)].reduce((sum, [, n, unit = '']) => sum + Number(n) * (unitLengths[unit] ?? 0), 0)

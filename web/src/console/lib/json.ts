@@ -15,3 +15,10 @@ export function parseJSON(text: string): unknown {
       : value,
   )
 }
+
+/** copyJSON is a deep copy that keeps such numbers. */
+export const copyJSON = <T>(value: T): T => parseJSON(JSON.stringify(value)) as T
+
+/** valueText writes a string as it is, nothing for none, and any other value as JSON. */
+export const valueText = (value: unknown): string =>
+  typeof value === 'string' ? value : (JSON.stringify(value ?? undefined) ?? '')
