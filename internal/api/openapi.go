@@ -67,7 +67,7 @@ func schemaName(t reflect.Type, hint string) string {
 	}
 	name := huma.DefaultSchemaNamer(t, hint)
 	switch path.Base(t.PkgPath()) + "." + name {
-	case "provider.Definition", "provider.State", "provider.View":
+	case "provider.Edit", "provider.State", "provider.View", "provider.Type", "channel.Setting":
 		return "Provider" + name
 	case "operator.Change":
 		return "Operator" + name

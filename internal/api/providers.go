@@ -15,7 +15,7 @@ type ByName struct {
 
 type putProviderInput struct {
 	ByName
-	Body body[provider.Definition]
+	Body body[provider.Edit]
 }
 
 type pauseInput struct {
@@ -28,14 +28,21 @@ type testSendInput struct {
 	Body *body[task.TestSend]
 }
 
+// ProviderTypes lists every type that this node knows.
+type ProviderTypes struct {
+	Items []provider.Type `json:"items"`
+}
+
 func (a *API) providerRoutes() {
 	pool, admin, ops := a.c.Providers, keyWith(auth.ScopeAdmin), keyWith(auth.ScopeOps)
 	onCall := admin.orRole(auth.Operator)
 
 	handle(a, route{"PUT /v1/providers/{name}", "putProvider", "Create or replace a provider", admin},
 		func(c call, in *putProviderInput) (*reply[provider.View], error) {
-			return with(in.Body, func(d provider.Definition) (provider.View, error) { return pool.Put(c, c.key, in.Name, d) })
+			return with(in.Body, func(e provider.Edit) (provider.View, error) { return pool.Put(c, c.key, in.Name, e) })
 		})
+	handle(a, route{"GET /v1/provider-types", "listProviderTypes", "The types of provider, and the settings of each", ops},
+		func(call, *struct{}) (*reply[ProviderTypes], error) { return answer(ProviderTypes{pool.Types()}, nil) })
 	handle(a, route{"GET /v1/providers/{name}", "getProvider", "A provider and its state, without its secrets", ops},
 		func(c call, in *ByName) (*reply[provider.View], error) { return answer(pool.View(c, in.Name)) })
 	handle(a, route{"GET /v1/providers", "listProviders", "Providers, in order of name", ops},

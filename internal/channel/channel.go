@@ -80,6 +80,11 @@ const (
 	Broadcast // one message whatever the audience, as to a group chat
 )
 
+// Name is what the API calls it.
+func (a Addressing) Name() string {
+	return [...]string{"none", "phone", "email", "account", "binding", "broadcast"}[a]
+}
+
 // Limit allows Count messages in any span of Per, to each address.
 type Limit struct {
 	Count int

@@ -1,7 +1,9 @@
 package channel
 
 import (
+	"cmp"
 	"net/url"
+	"reflect"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -22,44 +24,65 @@ type Env struct {
 
 // Type is a kind of provider.
 type Type struct {
-	Name  string
-	Codes Codes
-	open  func(Env, []byte) (Opened, error)
+	Name string
+	// Channel and Addressing are those of its senders. Without a Channel, the settings decide both.
+	Channel    Name
+	Addressing Addressing
+	Codes      Codes
+	Settings   []Setting
+
+	blank func() any
+	open  func(Env, any) (Sender, error)
 }
 
 // Opened is a provider whose settings have been read.
 type Opened struct {
 	Sender Sender
-	// Public is the settings without their secrets, which are in Secrets.
+	// Public is the settings without their secrets, which are in Secrets. Hidden names
+	// the settings that those were taken from.
 	Public  input.Object
 	Secrets []string
+	Hidden  []string
 }
 
 // NewType describes a type whose settings decode into S. open checks them and
 // does no I/O; its faults name fields without the "settings." before them.
 func NewType[S any](name string, codes Codes, open func(Env, S) (Sender, error)) Type {
-	return Type{Name: name, Codes: codes, open: func(env Env, text []byte) (o Opened, err error) {
-		var settings S
-		if err := input.Decode(text, &settings); err != nil {
-			return o, err
-		}
-		public, err := json.Marshal(&settings, json.Deterministic(true), json.WithMarshalers(o.hiding()))
-		if err != nil {
-			return o, err
-		}
-		o.Public = input.Object(public)
-		o.Sender, err = open(env, settings)
-		return o, err
-	}}
+	return Type{
+		Name: name, Codes: codes, Settings: describe(reflect.TypeFor[S]()),
+		blank: func() any { return new(S) },
+		open:  func(env Env, settings any) (Sender, error) { return open(env, *settings.(*S)) },
+	}
+}
+
+// On says where a type sends, before any provider of it exists.
+func (t Type) On(channel Name, addressing Addressing) Type {
+	t.Channel, t.Addressing = channel, addressing
+	return t
+}
+
+func (t Type) decode(settings input.Object) (any, error) {
+	decoded := t.blank()
+	return decoded, fault.Within("settings", input.Decode([]byte(cmp.Or(settings, "{}")), decoded))
 }
 
 // Open returns a sender for settings, or a fault that names the setting to mend.
-func (t Type) Open(env Env, settings input.Object) (Opened, error) {
-	if settings == "" {
-		settings = "{}"
+func (t Type) Open(env Env, settings input.Object) (o Opened, err error) {
+	decoded, err := t.decode(settings)
+	if err != nil {
+		return o, err
 	}
-	opened, err := t.open(env, []byte(settings))
-	return opened, fault.Within("settings", err)
+	public, err := json.Marshal(decoded, json.Deterministic(true), json.WithMarshalers(o.hiding()))
+	if err != nil {
+		return o, err
+	}
+	r, err := newReading(decoded)
+	if err != nil {
+		return o, err
+	}
+	o.Public, o.Hidden = input.Object(public), t.hidden(r)
+	o.Sender, err = t.open(env, decoded)
+	return o, fault.Within("settings", err)
 }
 
 // Explain returns what a code means, if that is known.

@@ -24,6 +24,9 @@ type View struct {
 	Name    string       `json:"name"`
 	Channel channel.Name `json:"channel,omitzero"`
 	Definition
+	Hidden      []string             `json:"hidden,omitempty" doc:"The settings of which something is left out, such as secret, url or headers.Authorization"`
+	Addressing  string               `json:"addressing" enum:"none,phone,email,account,binding,broadcast" doc:"What it knows a person by"`
+	Receipts    bool                 `json:"receipts" doc:"Whether its type takes receipts"`
 	Paused      bool                 `json:"paused"`
 	State       State                `json:"state"`
 	Explanation *channel.Explanation `json:"explanation,omitzero" doc:"Of the state's code"`
@@ -32,6 +35,8 @@ type View struct {
 
 func (p *Provider) view(now store.Time) View {
 	v := View{Name: p.Name, Channel: p.Traits.Channel, Definition: p.Definition, Paused: p.State.Pause != "", State: p.State, UpdatedAt: p.Version.Time()}
+	v.Hidden, v.Addressing = p.hidden, p.Traits.Addressing.Name()
+	_, v.Receipts = p.Sender.(channel.Receiver)
 	if v.Settings = p.public; v.State.HeldUntil <= now {
 		v.State.HeldUntil = 0
 	}
@@ -64,18 +69,6 @@ func (p *Pool) List(ctx context.Context, after string, limit int) (store.Page[Vi
 		}
 	}
 	return store.NewPage(views, limit, func(v View) string { return v.Name }), err
-}
-
-// Put creates or replaces a provider. A changed definition ends any pause but a manual one.
-func (p *Pool) Put(ctx context.Context, who *auth.Caller, name string, d Definition) (View, error) {
-	checked, err := p.check(name, d)
-	if err == nil {
-		err = p.change(ctx, func(tx *store.Tx) error { return p.put(tx, who, checked) })
-	}
-	if err != nil {
-		return View{}, err
-	}
-	return p.View(ctx, name)
 }
 
 func (p *Pool) check(name string, d Definition) (_ *Provider, err error) {

@@ -168,6 +168,7 @@ func (p *Pool) open(provider *Provider) error {
 	opened, err := provider.kind.Open(channel.Env{Name: provider.Name, Concurrency: provider.Concurrency, Files: p.files}, provider.Settings)
 	if err == nil {
 		provider.Sender, provider.Traits, provider.public, provider.secrets = opened.Sender, opened.Sender.Traits(), opened.Public, opened.Secrets
+		provider.hidden = opened.Hidden
 	}
 	return err
 }

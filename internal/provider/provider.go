@@ -93,6 +93,7 @@ type Provider struct {
 	kind    channel.Type
 	public  input.Object
 	secrets []string
+	hidden  []string
 }
 
 // Available reports whether the provider may be called now.

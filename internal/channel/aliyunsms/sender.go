@@ -15,14 +15,14 @@ import (
 )
 
 // Type is the provider type aliyun-sms.
-var Type = channel.NewType("aliyun-sms", codes, open)
+var Type = channel.NewType("aliyun-sms", codes, open).On(channel.SMS, channel.ByPhone)
 
 type settings struct {
 	channel.HTTPSettings
 	sms.ReceiptSettings
-	AccessKeyID     input.ID       `json:"access_key_id"`
-	AccessKeySecret channel.Secret `json:"access_key_secret,omitempty"`
-	SignName        string         `json:"sign_name"`
+	AccessKeyID     input.ID       `json:"access_key_id" required:"true"`
+	AccessKeySecret channel.Secret `json:"access_key_secret,omitempty" required:"true"`
+	SignName        string         `json:"sign_name" required:"true"`
 }
 
 type sender struct {

@@ -2,14 +2,17 @@ package channeltest
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/notifyhub/notifyhub/internal/channel"
+	"github.com/notifyhub/notifyhub/internal/input"
 	"github.com/notifyhub/notifyhub/internal/simulator"
 )
 
@@ -30,10 +33,28 @@ func Conform(t *testing.T, kind channel.Type, start func(*testing.T) simulator.P
 			row(NewRig(t, kind, start(t)), kind)
 		})
 	}
-	require.Equal(t, kind.Name, NewRig(t, kind, start(t)).Provider.Type())
+	described(NewRig(t, kind, start(t)), kind)
 	for code, cause := range kind.Codes {
 		assert.LessOrEqual(t, len(code), 64)
 		assert.NotContains(t, []string{cause.EN.Meaning, cause.EN.Remedy, cause.ZH.Meaning, cause.ZH.Remedy}, "", code)
+	}
+}
+
+// described holds what a type says of itself to what its senders do.
+func described(r *Rig, kind channel.Type) {
+	require.Equal(r.T, kind.Name, r.Provider.Type())
+	if traits := r.Sender.Traits(); kind.Channel != "" {
+		assert.Equal(r.T, []any{traits.Channel, traits.Addressing}, []any{kind.Channel, kind.Addressing})
+	}
+	for _, setting := range kind.Settings {
+		if setting.Required {
+			settings := maps.Clone(r.Provider.Settings())
+			delete(settings, setting.Name)
+			text, err := json.Marshal(settings)
+			require.NoError(r.T, err)
+			_, err = kind.Open(channel.Env{}, input.Object(text))
+			assert.ErrorContains(r.T, err, "settings."+setting.Name)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ const (
 )
 
 type answerSettings struct {
-	Success       successSettings         `json:"success"`
+	Success       successSettings         `json:"success" required:"true"`
 	CodePath      path                    `json:"code_path,omitempty"`
 	MessagePath   path                    `json:"message_path,omitempty"`
 	RequestIDPath path                    `json:"request_id_path,omitempty"`

@@ -23,7 +23,7 @@ type settings struct {
 	channel.HTTPSettings
 	requestSettings
 	answerSettings
-	Channel        channel.Name `json:"channel"`
+	Channel        channel.Name `json:"channel" required:"true" enum:"sms,email,jpush,im,wechat,mq,webhook"`
 	AddressPattern string       `json:"address_pattern,omitempty"`
 	Repeatable     string       `json:"repeatable,omitempty"`
 }

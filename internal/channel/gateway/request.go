@@ -15,12 +15,12 @@ import (
 )
 
 type requestSettings struct {
-	Method  string                    `json:"method,omitempty"`
-	URL     channel.URL               `json:"url"`
-	Headers map[string]channel.Secret `json:"headers,omitempty"`
+	Method  string                    `json:"method,omitempty" destination:"true" enum:"POST,PUT,PATCH,GET"`
+	URL     channel.URL               `json:"url" required:"true"`
+	Headers map[string]channel.Secret `json:"headers,omitempty" destination:"true"`
 	Secrets map[string]channel.Secret `json:"secrets,omitempty"`
-	Body    input.Value               `json:"body,omitzero"`
-	Form    map[string]string         `json:"form,omitempty"`
+	Body    input.Value               `json:"body,omitzero" destination:"true"`
+	Form    map[string]string         `json:"form,omitempty" destination:"true"`
 }
 
 // secrets returns what a gateway might echo, such as a token without its "Bearer ".

@@ -17,7 +17,7 @@ import (
 )
 
 // Type is the provider type "jpush".
-var Type = channel.NewType("jpush", codes, open)
+var Type = channel.NewType("jpush", codes, open).On(channel.JPush, channel.ByAccount)
 
 const (
 	// maxBatch is the most entries in a batch, and the most cids in an answer.
@@ -28,8 +28,8 @@ const (
 
 type settings struct {
 	channel.HTTPSettings
-	AppKey         input.ID       `json:"app_key"`
-	MasterSecret   channel.Secret `json:"master_secret,omitempty"`
+	AppKey         input.ID       `json:"app_key" required:"true"`
+	MasterSecret   channel.Secret `json:"master_secret,omitempty" required:"true"`
 	APNsProduction *bool          `json:"apns_production,omitzero"`
 	Batch          *bool          `json:"batch,omitzero"`
 	MaxTimeToLive  int            `json:"max_time_to_live,omitzero"`

@@ -24,10 +24,10 @@ const (
 )
 
 // Type is the provider type "rabbitmq".
-var Type = channel.NewType("rabbitmq", codes, open)
+var Type = channel.NewType("rabbitmq", codes, open).On(channel.MQ, channel.Unaddressed)
 
 type settings struct {
-	URL        channel.URL `json:"url"`
+	URL        channel.URL `json:"url" required:"true"`
 	Exchange   string      `json:"exchange"`
 	RoutingKey string      `json:"routing_key,omitempty"`
 }

@@ -19,13 +19,13 @@ import (
 )
 
 type settings struct {
-	Host     string         `json:"host"`
-	Port     int            `json:"port,omitzero"`
+	Host     string         `json:"host" required:"true" destination:"true"`
+	Port     int            `json:"port,omitzero" destination:"true"`
 	Username input.ID       `json:"username,omitempty"`
 	Password channel.Secret `json:"password,omitempty"`
-	From     string         `json:"from"`
-	TLS      security       `json:"tls,omitempty"`
-	CA       string         `json:"ca,omitempty"`
+	From     string         `json:"from" required:"true"`
+	TLS      security       `json:"tls,omitempty" destination:"true" enum:"starttls,implicit,none"`
+	CA       string         `json:"ca,omitempty" destination:"true"`
 }
 
 // security is the kind of TLS. The empty one is the usual kind for the port.

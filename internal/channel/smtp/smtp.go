@@ -11,7 +11,7 @@ import (
 )
 
 // Type is the provider type "smtp".
-var Type = channel.NewType("smtp", codes, open)
+var Type = channel.NewType("smtp", codes, open).On(channel.Email, channel.ByEmail)
 
 type sender struct {
 	*relay

@@ -32,13 +32,13 @@ const (
 )
 
 // Type is the provider type tencent-im.
-var Type = channel.NewType("tencent-im", codes, open)
+var Type = channel.NewType("tencent-im", codes, open).On(channel.IM, channel.ByAccount)
 
 type settings struct {
 	channel.HTTPSettings
-	AppID     input.ID       `json:"sdk_app_id"`
-	SecretKey channel.Secret `json:"secret_key,omitempty"`
-	Admin     input.ID       `json:"admin"`
+	AppID     input.ID       `json:"sdk_app_id" required:"true"`
+	SecretKey channel.Secret `json:"secret_key,omitempty" required:"true"`
+	Admin     input.ID       `json:"admin" required:"true"`
 	From      input.ID       `json:"from_account,omitempty"`
 }
 

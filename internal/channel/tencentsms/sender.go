@@ -18,15 +18,15 @@ const (
 )
 
 // Type is the provider type tencent-sms.
-var Type = channel.NewType("tencent-sms", codes, open)
+var Type = channel.NewType("tencent-sms", codes, open).On(channel.SMS, channel.ByPhone)
 
 type settings struct {
 	channel.HTTPSettings
 	sms.ReceiptSettings
-	SecretID  input.ID       `json:"secret_id"`
-	SecretKey channel.Secret `json:"secret_key,omitempty"`
-	AppID     input.ID       `json:"sdk_app_id"`
-	SignName  string         `json:"sign_name"`
+	SecretID  input.ID       `json:"secret_id" required:"true"`
+	SecretKey channel.Secret `json:"secret_key,omitempty" required:"true"`
+	AppID     input.ID       `json:"sdk_app_id" required:"true"`
+	SignName  string         `json:"sign_name" required:"true"`
 	Region    string         `json:"region,omitempty"`
 }
 

@@ -18,15 +18,15 @@ import (
 )
 
 // Type is the provider type "webhook". A receiver has no codes but its statuses.
-var Type = channel.NewType("webhook", nil, open)
+var Type = channel.NewType("webhook", nil, open).On(channel.Webhook, channel.Unaddressed)
 
 // minKey is the shortest signing key, in bytes, that cannot be found by trying.
 const minKey = 16
 
 type settings struct {
 	channel.HTTPSettings
-	URL    channel.URL    `json:"url"`
-	Secret channel.Secret `json:"secret,omitempty"`
+	URL    channel.URL    `json:"url" required:"true"`
+	Secret channel.Secret `json:"secret,omitempty" required:"true"`
 }
 
 type sender struct {

@@ -14,12 +14,12 @@ import (
 )
 
 // Type is a verified Service Account.
-var Type = channel.NewType("wechat-official", codes, open)
+var Type = channel.NewType("wechat-official", codes, open).On(channel.WeChat, channel.ByBinding)
 
 type settings struct {
 	channel.HTTPSettings
-	AppID  input.ID       `json:"app_id"`
-	Secret channel.Secret `json:"secret,omitempty"`
+	AppID  input.ID       `json:"app_id" required:"true"`
+	Secret channel.Secret `json:"secret,omitempty" required:"true"`
 	// Token and Key are for receipts, and come together or not at all.
 	Token channel.Secret `json:"token,omitempty"`
 	Key   channel.Secret `json:"encoding_aes_key,omitempty"`

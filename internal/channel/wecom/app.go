@@ -19,13 +19,13 @@ import (
 const defaultBase = "https://qyapi.weixin.qq.com"
 
 // AppType is a self-built application, which sends to members.
-var AppType = channel.NewType("wecom-app", codes, openApp)
+var AppType = channel.NewType("wecom-app", codes, openApp).On(channel.WeChat, channel.ByBinding)
 
 type appSettings struct {
 	channel.HTTPSettings
-	CorpID  input.ID       `json:"corp_id"`
-	Secret  channel.Secret `json:"secret,omitempty"`
-	AgentID input.ID       `json:"agent_id"`
+	CorpID  input.ID       `json:"corp_id" required:"true"`
+	Secret  channel.Secret `json:"secret,omitempty" required:"true"`
+	AgentID input.ID       `json:"agent_id" required:"true"`
 }
 
 type app struct {

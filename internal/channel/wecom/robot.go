@@ -14,11 +14,11 @@ import (
 )
 
 // RobotType is a group chat's robot.
-var RobotType = channel.NewType("wecom-robot", codes, openRobot)
+var RobotType = channel.NewType("wecom-robot", codes, openRobot).On(channel.WeChat, channel.Broadcast)
 
 type robotSettings struct {
 	channel.HTTPSettings
-	Key channel.Secret `json:"key,omitempty"`
+	Key channel.Secret `json:"key,omitempty" required:"true"`
 }
 
 type robot struct {
