@@ -1,5 +1,5 @@
 import AxeBuilder from '@axe-core/playwright'
-import { test as base, expect, type Page } from '@playwright/test'
+import { test as base, expect, type Locator, type Page } from '@playwright/test'
 import { Hub } from './hub'
 
 export { expect }
@@ -57,4 +57,9 @@ export async function expectAccessible(page: Page) {
 export async function choose(page: Page, label: string, option: string | RegExp) {
   await page.locator('.el-select', { has: page.getByRole('combobox', { name: label, exact: true }) }).click()
   await page.getByRole('option', { name: option, exact: true }).click()
+}
+
+/** press clicks the button with a name, on a page or in a part of one. */
+export async function press(within: Page | Locator, name: string) {
+  await within.getByRole('button', { name, exact: true }).click()
 }

@@ -32,6 +32,13 @@ export const router = createRouter({
     // The directory and its rules.
 
     // Setting up.
+    page('/providers', () => import('./pages/providers/ProvidersPage.vue')),
+    page('/providers/:name', () => import('./pages/providers/ProviderPage.vue')),
+    page('/keys', () => import('./pages/keys/KeysPage.vue'), 'admin'),
+    page('/operators', () => import('./pages/operators/OperatorsPage.vue'), 'admin'),
+    page('/alerts', () => import('./pages/alerts/AlertsPage.vue')),
+    page('/alerts/settings', () => import('./pages/alerts/AlertSettingsPage.vue'), 'admin'),
+    page('/audit', () => import('./pages/audit/AuditPage.vue')),
 
     { path: '/:unknown(.*)', component: NoPage },
   ],

@@ -13,6 +13,8 @@ const sentences = texts(
     invalid_csrf_token: 'Somebody has signed in anew in this browser. Reload the page.',
     not_found: 'This does not exist, or no longer does.',
     search_timeout: 'The search took too long. Narrow it with a filter or a shorter time.',
+    destination_changed:
+      'You have changed where the secrets are sent, so the stored ones cannot be kept. Type each again, and the whole of any address with hidden parts.',
     internal: 'The server failed. Its log says why.',
   },
   {
@@ -24,6 +26,7 @@ const sentences = texts(
     invalid_csrf_token: '此浏览器已重新登录，请刷新页面。',
     not_found: '内容不存在或已被删除。',
     search_timeout: '查询超时，请增加筛选条件或缩短时间范围。',
+    destination_changed: '密钥的发送目标已改变，不能沿用已保存的密钥。请重新填写各项密钥，含隐藏部分的地址也须完整填写。',
     internal: '服务器出错，原因请查看服务器日志。',
   },
 )
@@ -39,7 +42,7 @@ const chinese: Record<string, string> = {
   out_of_range: '超出允许的范围',
   body_too_large: '内容过大',
   weak_password: '密码太短',
-  name_taken: '该用户名已被使用',
+  name_taken: '该名称已被使用',
   own_account: '不能对自己的账号执行此操作',
   empty_audience: '所选渠道没有可送达的接收人',
   no_provider: '没有可用的服务商',
