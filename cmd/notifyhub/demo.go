@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +35,7 @@ func demoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "demo", Short: "Try it out, with sample data and simulated providers", Args: cobra.NoArgs,
 		Long: "Serve a throwaway store with a week of sample history and simulated providers.\n\n" +
-			"It reads no NOTIFYHUB_ variable, sends nothing off this machine, and keeps nothing.",
+			"It reads no NOTIFYHUB_ variable, and keeps nothing.",
 		RunE: func(command *cobra.Command, _ []string) error {
 			// The sample history's alerts would read as warnings about this machine.
 			config.Log = slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError}))
@@ -41,8 +43,11 @@ func demoCommand() *cobra.Command {
 				_, err := fmt.Fprintf(command.OutOrStdout(), demoWelcome, url, key, demo.Password)
 				return err
 			}
+			// Closing the terminal is a common way to end a demo, and should remove its data too.
+			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGHUP)
+			defer stop()
 			command.PrintErrln("Playing a week of sample history...")
-			return demo.Run(command.Context(), config)
+			return demo.Run(ctx, config)
 		},
 	}
 	command.Flags().StringVar(&config.Listen, "listen", app.Defaults().Listen, "loopback address to serve on")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"time"
 
@@ -39,10 +40,7 @@ func Run(ctx context.Context, c Config) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if err := serve(ctx, c, dir); !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
+	return serve(ctx, c, dir)
 }
 
 func serve(ctx context.Context, c Config, dir string) (err error) {
@@ -55,7 +53,9 @@ func serve(ctx context.Context, c Config, dir string) (err error) {
 	s.Lease = time.Hour // or a jump of the clock could end the lease of a probe
 	// Opening is brief, and a migration that is interrupted would report a fault.
 	node, err := app.Open(context.WithoutCancel(ctx), s)
-	if err != nil {
+	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		return fmt.Errorf("--listen: %w", cause) // err names a variable that the demo does not read
+	} else if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, node.Close()) }()
@@ -64,22 +64,24 @@ func serve(ctx context.Context, c Config, dir string) (err error) {
 		return err
 	}
 
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+	ctx, stop := context.WithCancel(ctx)
 	served := make(chan error, 1)
 	go func() {
 		served <- node.Run(ctx)
-		stop(nil)
+		stop()
 	}()
 	defer func() {
-		stop(nil)
+		stop()
 		err = errors.Join(<-served, err)
 	}()
 
 	url := "http://" + node.Addr().String()
 	w := newWorld(newClient(ctx, url, key), clock, sims, node.Alerts)
 	defer w.close()
-	if err := w.seed(); err != nil {
+	switch err := w.seed(); {
+	case ctx.Err() != nil:
+		return nil
+	case err != nil:
 		return fmt.Errorf("make the sample data: %w", err)
 	}
 	if err := c.Ready(url, key); err != nil {

@@ -10,7 +10,7 @@ import (
 // planIncidents plans the trouble that is over, and the pause that is not.
 func (w *world) planIncidents() {
 	// Aliyun runs out of credit, and Tencent stands in.
-	w.outage("aliyun", w.sims.aliyun, w.on(-4, 13, 40), 3*time.Hour, "已充值 Topped up", func() { w.sendEach(ready, regulars[80:86]) })
+	w.outage("aliyun", w.sims.aliyun, w.on(-4, 13, 40), 3*time.Hour, "已充值 Topped up", func() { w.sendMany(ready, 6) })
 
 	// JPush has no stand-in, so pushes that are good for 20 minutes expire.
 	w.outage("jpush", w.sims.jpush, w.on(-2, 15, 5), 35*time.Minute, "已提升推送额度 Quota raised", func() {
@@ -22,20 +22,25 @@ func (w *world) planIncidents() {
 
 	w.planPastReplay(w.on(-3, 10, 12))
 
+	w.at(w.on(-6, 15, 20), func() { w.sendEach(ready, outOfService[:2]) })
+	w.at(w.on(-6, 16, 5), func() {
+		w.admin.do("POST /v1/failures/dismiss", object{
+			"filter": object{"reason": "undelivered"}, "reason": "已电话通知客户 Told by phone", "by": "operator",
+		})
+	})
+
 	// The ERP is flaky, which retries make up for.
 	for _, at := range []time.Time{w.on(-6, 14, 10), w.on(-4, 9, 45), w.on(-1, 11, 25), w.ago(5 * time.Hour), w.ago(17 * time.Minute)} {
 		w.at(at, func() {
-			w.sims.erp.FailNext(1, http.StatusServiceUnavailable)
-			w.apps[orders].send(w.notification(shipped, anyStation(w)))
+			w.sims.erp.FailNext(3, http.StatusServiceUnavailable)
+			w.sendMany(shipped, 4)
 		})
 	}
 
 	// The plan for Tencent IM has run out, and nobody has renewed it yet.
 	w.at(w.ago(47*time.Minute), func() {
 		w.sims.im.Set(simulator.NoBalance)
-		for _, s := range busyStations[:5] {
-			w.apps[inventory].send(w.notification(urged, stations(s)))
-		}
+		w.sendMany(urged, 5)
 		w.judgeAlerts()
 	})
 	w.at(w.ago(36*time.Minute), w.judgeAlerts)
@@ -62,11 +67,7 @@ func (w *world) planPastReplay(from time.Time) {
 	const refused = 12
 	w.at(from, func() {
 		w.sims.erp.FailNext(refused, http.StatusUnprocessableEntity)
-		var events []object
-		for range refused {
-			events = append(events, w.notification(shipped, anyStation(w)))
-		}
-		w.apps[orders].sendAll(events)
+		w.sendMany(shipped, refused)
 		w.judgeAlerts()
 	})
 	w.at(from.Add(14*time.Minute), func() {

@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,6 +17,10 @@ import (
 	"github.com/notifyhub/notifyhub/internal/simulator/wechatofficialsim"
 	"github.com/notifyhub/notifyhub/internal/simulator/wecomsim"
 )
+
+// carrierDelay is the least time from an SMS to its receipt. Receipts are dated to the
+// second, so with less they would seem to come before their messages.
+const carrierDelay = time.Second
 
 type simulators struct {
 	aliyun   *aliyunsim.Simulator
@@ -82,22 +87,36 @@ func (w *world) addProviders() {
 	}})
 }
 
-// report posts a receipt for each SMS that was taken since the last call, and has the
+// A receipt is a carrier's word on one SMS, ready to be posted.
+type receipt func(context.Context) error
+
+// receipts returns one for each SMS that was taken since the last call, and has all
 // simulators forget their messages.
-func (s *simulators) report(ctx context.Context, url string) error {
-	var group errgroup.Group
-	group.SetLimit(8)
+func (s *simulators) receipts(url string) (due []receipt) {
 	for _, p := range s.providers() {
 		for _, m := range p.sim.Drain() {
 			address := url + "/v1/receipts/" + p.name + "?token="
 			inService := !slices.ContainsFunc(outOfService, func(id string) bool { return phone(id) == m.Address })
 			switch p.sim {
 			case s.aliyun:
-				group.Go(func() error { return s.aliyun.PostReceipt(ctx, address+aliyunsim.ReceiptToken, m, inService) })
+				due = append(due, func(ctx context.Context) error {
+					return s.aliyun.PostReceipt(ctx, address+aliyunsim.ReceiptToken, m, inService)
+				})
 			case s.tencent:
-				group.Go(func() error { return s.tencent.PostReceipt(ctx, address+tencentsmssim.ReceiptToken, m, inService) })
+				due = append(due, func(ctx context.Context) error {
+					return s.tencent.PostReceipt(ctx, address+tencentsmssim.ReceiptToken, m, inService)
+				})
 			}
 		}
+	}
+	return due
+}
+
+func post(ctx context.Context, receipts []receipt) error {
+	var group errgroup.Group
+	group.SetLimit(8)
+	for _, r := range receipts {
+		group.Go(func() error { return r(ctx) })
 	}
 	return group.Wait()
 }

@@ -30,4 +30,6 @@ func (w *world) planStory() {
 		w.readNewest(storyMain)
 		w.sims.aliyun.SetApproved(storyTemplate, true)
 	})
+	// Those who look can see that the template works now.
+	w.at(w.ago(2*time.Minute), func() { w.sendEach(arrived, mains[:2]) })
 }

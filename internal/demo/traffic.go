@@ -23,7 +23,7 @@ type kind struct {
 	application string
 	template    string
 	topic       string
-	prefix      string // of its business key
+	prefix      string // of its business key, which also says what data it has
 	channels    []string
 	to          func(*world) object
 }
@@ -59,6 +59,15 @@ func (w *world) notification(k kind, to object) object {
 		data = object{"invoice_no": key, "amount": fmt.Sprintf("%d.00", 180+20*w.random.IntN(120))}
 	}
 	return object{"to": to, "channels": k.channels, "template": k.template, "topic": k.topic, "business_key": key, "data": data}
+}
+
+// sendMany sends n of a kind, each to anybody.
+func (w *world) sendMany(k kind, n int) {
+	var all []object
+	for range n {
+		all = append(all, w.notification(k, k.to(w)))
+	}
+	w.apps[k.application].sendAll(all)
 }
 
 // sendEach sends one of a kind to each of some recipients.
@@ -128,7 +137,7 @@ func (w *world) planCampaigns() {
 		w.reader(nightWorker).do("PUT /v1/inbox/preferences", object{"quiet_hours": quiet})
 		w.apps[marketing].send(offer("免费全车检测", nightWorker, regulars[0], regulars[60]))
 	})
-	w.at(w.ago(3*time.Hour), func() {
+	w.at(w.ago(9*time.Minute), func() {
 		later := offer("会员日：机油买三送一", regulars[100:130]...)
 		later["send_at"], later["business_key"] = w.on(2, 10, 0), "MEMBER-DAY"
 		w.apps[marketing].send(later)
@@ -136,8 +145,7 @@ func (w *world) planCampaigns() {
 }
 
 const (
-	reportEvery = 300 * time.Millisecond
-	sendEvery   = 8 * time.Second
+	sendEvery = 8 * time.Second
 	// liveFor bounds the store, and what the simulators remember.
 	liveFor = day
 )
@@ -145,14 +153,16 @@ const (
 // live keeps light traffic and receipts coming until ctx ends. A visitor may delete
 // whatever they need, so their errors end nothing.
 func (w *world) live(ctx context.Context, log *slog.Logger) {
-	reports, sends := time.Tick(reportEvery), time.Tick(sendEvery)
+	reports, sends := time.Tick(carrierDelay), time.Tick(sendEvery)
+	var due []receipt
 	for {
 		var err error
 		select {
 		case <-ctx.Done():
 			return
 		case <-reports:
-			err = w.sims.report(ctx, w.admin.url)
+			err = post(ctx, due)
+			due = w.sims.receipts(w.admin.url)
 		case now := <-sends:
 			if now.Sub(w.present) < liveFor {
 				err = w.sendLive(ctx)

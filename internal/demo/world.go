@@ -102,7 +102,10 @@ func (w *world) settle() {
 		// A target moves both ways between the two lists.
 		return w.noneInFlight() && w.noneDue() && w.noneInFlight()
 	})
-	w.admin.check(w.sims.report(w.admin.ctx, w.admin.url))
+	if due := w.sims.receipts(w.admin.url); len(due) > 0 {
+		w.clock.jumpTo(w.clock.now().Add(carrierDelay))
+		w.admin.check(post(w.admin.ctx, due))
+	}
 }
 
 func (w *world) noneInFlight() bool {

@@ -92,7 +92,9 @@ func (s *Simulator) LimitPerNumber(n int) {
 }
 
 // SetApproved withdraws a template's approval, or gives it back.
-func (s *Simulator) SetApproved(template string, approved bool) { s.withheld.Store(template, !approved) }
+func (s *Simulator) SetApproved(template string, approved bool) {
+	s.withheld.Store(template, !approved)
+}
 
 func (s *Simulator) approved(template string) bool {
 	withheld, _ := s.withheld.Load(template)
