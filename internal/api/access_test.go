@@ -36,7 +36,7 @@ func TestEveryRouteInOpenAPIGuardsItself(t *testing.T) {
 					continue
 				}
 				if route == "POST /v1/session" { // a password is its credential
-					h.Refused(403, "invalid_csrf_token", route, nil)
+					h.Refused(403, "invalid_csrf_token", route, object{})
 					continue
 				}
 				require.NotEmpty(t, operation.Security, route)

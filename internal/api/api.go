@@ -57,6 +57,7 @@ type Config struct {
 	Origins    []string // whose pages may call the inbox routes, from ParseOrigins
 
 	About      About
+	Zone       *time.Location
 	Heartbeat  time.Duration // between the comments that keep a stream open
 	MaxStreams int
 }

@@ -64,7 +64,7 @@ func TestParallelEventsMakeOneDigest(t *testing.T) {
 		assert.Equal(t, []string{"late", "orders of 20"}, h.digests("1", late))
 		db := h.store.SQL(t)
 		assert.Zero(t, testbed.Number(t, db, "SELECT (SELECT COUNT(*) FROM notification_queue) + (SELECT COUNT(*) FROM digest_window)"))
-		assert.Zero(t, testbed.Number(t, db, "SELECT SUM(CASE outcome WHEN 'created' THEN total ELSE -total END) FROM notification_total"))
+		assert.Zero(t, testbed.Number(t, db, "SELECT SUM(CASE outcome WHEN 'created' THEN total ELSE -total END) FROM notification_total WHERE outcome NOT LIKE '%:%'"))
 	})
 }
 

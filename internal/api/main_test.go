@@ -35,7 +35,18 @@ func eachHub(t *testing.T, test func(*testing.T, *hub), adjust ...func(*app.Sett
 			h.other = h.start(t, adjust...)
 		}
 		test(t, h)
+		h.checkFailureIndex(t)
 	})
+}
+
+// checkFailureIndex holds whatever a test has done to the rule that the index of open
+// failures says what the targets do.
+func (h *hub) checkFailureIndex(t *testing.T) {
+	t.Helper()
+	const columns = "id, task_id, channel, provider, CAST(status AS CHAR) AS status, reason, finished_at"
+	require.Zero(t, testbed.Number(t, h.store.SQL(t), "SELECT COUNT(*) FROM (SELECT 1 FROM (SELECT "+columns+" FROM notification_failure UNION ALL SELECT "+columns+
+		" FROM notification_target WHERE (status IN ('failed', 'unknown') OR reason = 'no_main_account') AND superseded_by IS NULL AND dismissed_at = 0) twice"+
+		" GROUP BY id, task_id, channel, provider, status, reason, finished_at HAVING COUNT(*) <> 2) differing"))
 }
 
 // start runs one more node until the test ends.

@@ -17,7 +17,7 @@ type masked struct{ gin.ResponseWriter }
 
 var (
 	// phoneInText is an international number, or a mobile one of the mainland.
-	phoneInText = regexp.MustCompile(`\+\d(?:[ -]?\d){6,14}?\b|(?:(?:00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}`)
+	phoneInText = regexp.MustCompile(`\+\d{7,15}|\+\d(?:[ -]?\d){6,14}\b|(?:(?:00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}`)
 	// phoneField is where any digits are a phone number, however they are spelled.
 	phoneField = regexp.MustCompile(`(?i)/[^/]*(phones?|mobile|\btel|手机号?|电话)(/\d+)?$`)
 	// ownField is where the server's tokens stand, which must stay whole.

@@ -171,11 +171,12 @@ func (a *API) listReaders(c call, in *readersInput) (*reply[store.Page[task.Read
 
 type targetsInput struct {
 	task.TargetFilter
+	Partial bool `query:"partial" doc:"Answer quickly even if few of many targets match: a page may then be short or empty, and still have a next_cursor"`
 	Paging
 }
 
 func (a *API) listTargets(c call, in *targetsInput) (*reply[store.Page[task.Target]], error) {
-	return answer(a.c.Tasks.Targets(c, c.sees(), in.TargetFilter, in.Cursor, in.Limit))
+	return answer(a.c.Tasks.Targets(c, c.sees(), in.TargetFilter, in.Cursor, in.Limit, in.Partial))
 }
 
 type totalsInput struct {

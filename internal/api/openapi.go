@@ -41,6 +41,7 @@ func openAPIConfig(version string) huma.Config {
 	alias[channel.Name, enum[channel.Name]](schemas)
 	alias[task.Priority, enum[task.Priority]](schemas)
 	alias[task.RoutingMode, enum[task.RoutingMode]](schemas)
+	alias[task.Span, enum[task.Span]](schemas)
 	alias[task.State, enum[task.State]](schemas)
 	alias[task.Status, enum[task.Status]](schemas)
 	return huma.Config{
@@ -71,6 +72,8 @@ func schemaName(t reflect.Type, hint string) string {
 		return "Provider" + name
 	case "operator.Change":
 		return "Operator" + name
+	case "task.Step":
+		return "Overview" + name
 	case "alert.Settings", "alert.Route":
 		return "Alert" + name
 	case "rule.Settings":
@@ -110,7 +113,7 @@ func (enum[T]) Schema(huma.Registry) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}
 	for _, list := range []any{
 		alert.Severities(), auth.Roles(), provider.Pauses(), directory.Roles(), inbox.Formats(), inbox.Levels(), inbox.Statuses(),
-		channel.Names(), task.ReplayStatuses(), task.Priorities(), task.RoutingModes(), task.States(), task.Statuses(),
+		channel.Names(), task.ReplayStatuses(), task.Priorities(), task.RoutingModes(), task.Spans(), task.States(), task.Statuses(),
 	} {
 		values, _ := list.([]T)
 		for _, value := range values {

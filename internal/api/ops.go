@@ -94,6 +94,12 @@ type alertsInput struct {
 func (a *API) watchRoutes() {
 	alerts, ops, admin := a.c.Alerts, keyWith(auth.ScopeOps), keyWith(auth.ScopeAdmin)
 
+	handle(a, route{"GET /v1/overview", "overview", "Outcomes, delays and replays over time and by channel", ops},
+		func(c call, in *task.OverviewFilter) (*reply[task.Overview], error) {
+			return answer(a.c.Tasks.Overview(c, *in, a.c.Zone))
+		})
+	handle(a, route{"GET /v1/queues", "queues", "What waits for each provider, and for its time", ops},
+		func(c call, _ *struct{}) (*reply[task.Queues], error) { return answer(a.c.Tasks.Queues(c)) })
 	handle(a, route{"GET /v1/audit", "listAudit", "Who changed what, and why; newest first", ops},
 		func(c call, in *auditInput) (*reply[store.Page[audit.Entry]], error) {
 			return newestFirst(in.Paging, func(before store.ID) (store.Page[audit.Entry], error) {

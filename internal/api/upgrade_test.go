@@ -55,6 +55,7 @@ func TestDataOfTheFirstSchemaOpensWhole(t *testing.T) {
 		h.Await("30", "succeeded")
 		assert.ElementsMatch(t, []string{"delivered", "scheduled", "frozen"}, titles(h.user("main"), ""))
 		assert.Equal(t, []string{"inbox skipped no_main_account", "inbox main succeeded"}, h.Results("10"))
+		assert.Equal(t, []string{"no_main_account"}, h.OK("GET /v1/failures", nil).List("items").Texts("reason"))
 		h.staff()
 		assert.Equal(t, 1, h.replay(object{"business_key": "PO-7"}).Number("replayed"))
 		assert.Equal(t, 4, h.user("main").Unread())

@@ -106,6 +106,7 @@ func (l *ledger) shareResults(digests []store.ID) error {
 			if t.digest != 0 && t.state == r.state && t.reason == r.reason && t.deliveredAt == r.deliveredAt {
 				continue
 			}
+			l.reindex(t.id, &t.draft)
 			if l.counts(t.task).move(t.state, r.state); r.state != Pending {
 				t.revisions++
 				l.announce(t.task, result{

@@ -48,7 +48,7 @@ type result struct {
 // announce counts a result, and tells the task's application if it wants to know.
 // The event is a task of its own, stored with the result and sent like any other.
 func (l *ledger) announce(t *record, r result) {
-	if !r.unchanged {
+	if l.reindex(r.id, &r.draft); !r.unchanged {
 		l.tally(t, tally{channel: r.channel, outcome: r.state, provider: r.provider, reason: r.reason, replay: r.replayOf != 0}, 1)
 	}
 	hook := l.providers.StatusHook(t.application)

@@ -33,7 +33,13 @@ func (e *Engine) Failures(ctx context.Context, application int64, filter TargetF
 		return nil, err
 	}
 	err = e.db.Search(ctx, func(s *store.Session) error {
-		return q.matching(s, targetsBy(s, "target_status")).
+		query := q.openFailures(s, "failure_cause")
+		if q.byOwner() {
+			query = q.matching(s, s.ORM().Table("notification_failure f").Joins(s.JoinInOrder()+" notification_target t ON t.task_id = f.task_id AND t.id = f.id"))
+		} else if q.first == q.last {
+			query = q.openFailures(s, "failure_newest")
+		}
+		return query.
 			Select("t.channel, t.provider, t.status, t.reason, COUNT(*) AS count, MIN(t.finished_at) AS first_at, MAX(t.finished_at) AS last_at, MAX(t.id) AS example").
 			Group("t.channel, t.provider, t.status, t.reason").Order("count DESC, example DESC").Limit(limit).Find(&found).Error
 	})
@@ -41,11 +47,6 @@ func (e *Engine) Failures(ctx context.Context, application int64, filter TargetF
 		found[i].Explanation = explanation(e.providers.Current(), f.Provider, f.Reason)
 	}
 	return found, err
-}
-
-// isFailure is the test that failureCondition makes in SQL.
-func (t *storedTarget) isFailure() bool {
-	return t.state == Failed || t.state == Unknown || t.reason == reasonNoMainAccount
 }
 
 // Dismissal takes failures off the list of open ones. They keep their results.
@@ -78,6 +79,7 @@ func (e *Engine) Dismiss(ctx context.Context, who *auth.Caller, request Dismissa
 			}
 			return fault.First(
 				laterIn(tx, "UPDATE notification_target"+tx.Using("target_id")+" SET dismissed_at = ? WHERE id IN ", open, tx.Now()),
+				reindexFailures(tx, open),
 				audit.Add(tx, who, "failures.dismiss", "", request.Note, map[string]any{"filter": request.Filter, "targets": open}),
 			)
 		})

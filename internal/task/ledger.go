@@ -61,6 +61,7 @@ type sheet struct {
 	bundles    bundles
 	superseded *store.Rows
 	updates    map[update][]targetKey
+	reindexed  []store.ID
 	attempts   *store.Rows
 	order      ordering
 	moves      map[store.ID]*Counts
@@ -174,6 +175,7 @@ func (l *ledger) writeSheet() error {
 		func() error { return laterIn(l.tx, "DELETE FROM notification_queue WHERE target_id IN ", l.dequeued) },
 		func() error { return l.bundles.flush(l) },
 		l.flushUpdates,
+		func() error { return reindexFailures(l.tx, l.reindexed) },
 		func() error { return l.order.flush(l) },
 		l.items.Flush,
 		l.flushMoves,

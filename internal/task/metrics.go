@@ -1,8 +1,6 @@
 package task
 
 import (
-	"time"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -17,12 +15,6 @@ type metrics struct {
 	repeats                     prometheus.Counter
 	commits, acceptDelay        prometheus.Histogram
 	deliveryDelay, calls        *prometheus.HistogramVec
-}
-
-// delay is how long a target took from being sendable to being accepted.
-type delay struct {
-	channel channel.Name
-	took    time.Duration
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {

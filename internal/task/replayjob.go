@@ -95,6 +95,7 @@ func (l *ledger) supersede(t *storedTarget, by store.ID) {
 	if t.supersededBy = by; by != 0 {
 		column = int64(by)
 	}
+	l.reindex(t.id, &t.draft)
 	l.superseded.Add(int64(t.taskID), int64(t.id), string(t.channel), string(t.owner), string(t.state), column)
 }
 

@@ -83,7 +83,7 @@ func (l *ledger) conclude(d *delivery, state State, reason string) {
 		l.order.leave(l, d, state)
 	}
 	if state == Succeeded && d.ReplayOf == 0 {
-		l.delays = append(l.delays, delay{d.channel, l.now.Sub(d.task.sendable())})
+		l.delays = append(l.delays, delay{totalledAs(d.task, d.channel), l.now.Sub(d.task.sendable())})
 	}
 	ended := draft{channel: d.channel, owner: d.owner, station: d.Station, state: state, reason: reason}
 	l.announce(d.task, result{id: d.id, draft: ended, provider: d.provider, replayOf: d.ReplayOf, version: 1})
@@ -112,7 +112,7 @@ func (l *ledger) revise(old *storedTarget, state State, reason string, delivered
 		state: state, reason: reason, provider: old.provider, attempts: old.attempts, revisions: old.revisions + 1,
 		finishedAt: old.finishedAt, deliveredAt: deliveredAt,
 	})
-	if old.supersededBy == 0 {
+	if l.reindex(old.id, &old.draft); old.supersededBy == 0 {
 		l.counts(old.task).move(old.state, state)
 	}
 	if old.task.message.OrderingKey != "" {

@@ -20,6 +20,7 @@ func Retention(keep retention.Policy) []retention.Pass {
 			return retention.InOrder(
 				retention.Rows{Table: "rule_memory", Key: []string{"id"}, Whole: true, When: "expires_at <= ?", Args: []any{now}}.Walk(),
 				retention.Rows{Table: "notification_total", Key: []string{"minute", "channel"}, Below: int64(keep.Notifications.Cutoff(now))}.Walk(),
+				retention.Rows{Table: "notification_hour", Key: []string{"hour", "channel"}, Below: int64(keep.Notifications.Cutoff(now))}.Walk(),
 			)
 		}},
 		{Every: 24 * time.Hour, Start: func(now store.Time) retention.Step {

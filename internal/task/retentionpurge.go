@@ -22,6 +22,7 @@ var (
 	ofTarget = []belonging{
 		{"notification_target", "target_id", "id"},
 		{"notification_attempt", store.PrimaryKey, "target_id"},
+		{"notification_failure", store.PrimaryKey, "id"},
 		{"notification_early", store.PrimaryKey, "target_id"},
 	}
 	ofTask = []belonging{

@@ -82,7 +82,7 @@ func (a ageing) dropNeeded(s *store.Session, tasks map[store.ID]Counts) error {
 	const step = 10 * retention.Page
 	const query = "SELECT task_id, COUNT(*) AS seen, MAX(id) AS last, MAX(needed) AS needed FROM (?) page GROUP BY task_id ORDER BY task_id"
 	const needed = "t.status = ? OR t.finished_at >= ? OR t.dismissed_at >= ? OR " +
-		"(" + failureCondition + " AND t.superseded_by IS NULL AND t.dismissed_at = 0 AND t.finished_at >= ?)"
+		"(" + failureCondition + " AND " + stillOpen + " AND t.finished_at >= ?)"
 	cutoff := a.keep.Notifications.Cutoff(a.now)
 	left, after := slices.Sorted(maps.Keys(tasks)), store.ID(0)
 	for len(left) > 0 {
@@ -95,7 +95,7 @@ func (a ageing) dropNeeded(s *store.Session, tasks map[store.ID]Counts) error {
 			Seen, Needed int
 		}
 		page := targetsBy(s, store.PrimaryKey).
-			Select("t.task_id, t.id, ("+needed+") AS needed", Pending, cutoff, cutoff, failureStates, Skipped, reasonNoMainAccount, a.keep.Failures.Cutoff(a.now)).
+			Select("t.task_id, t.id, ("+needed+") AS needed", Pending, cutoff, cutoff, a.keep.Failures.Cutoff(a.now)).
 			Where("t.task_id IN ? AND t.id > ?", asked, after).Order("t.task_id, t.id").Limit(step)
 		if err := s.ORM().Raw(query, page).Scan(&parts).Error; err != nil {
 			return err

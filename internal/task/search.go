@@ -34,8 +34,10 @@ type targetSearch struct {
 	// sharedWith adds a station's own targets to those of the recipient.
 	sharedWith string
 	// bare is the owner of the targets at Address.
-	bare    inbox.Owner
-	idsOnly bool
+	bare inbox.Owner
+	// windowed says that few targets lie between first and last.
+	windowed bool
+	idsOnly  bool
 }
 
 func (e *Engine) newTargetSearch(application int64, f TargetFilter, cursor string) (*targetSearch, error) {
@@ -128,6 +130,9 @@ func (q *targetSearch) run(s *store.Session, limit int) (found []Target, err err
 	if q.byOwner() {
 		return q.ofOwners(s, limit)
 	}
+	if q.Open && q.BusinessKey == "" {
+		return q.newestOpen(s, limit)
+	}
 	for _, part := range q.byStatus() {
 		more, err := part.walk(s, limit)
 		if err != nil {
@@ -156,9 +161,10 @@ func (q *targetSearch) walk(s *store.Session, limit int) (found []Target, err er
 	}
 	index := store.PrimaryKey
 	if q.onlyUnsuccessful() {
-		if index = "target_status"; q.BusinessKey == "" {
-			return q.targets(s, targetsBy(s, index), limit)
-		}
+		index = "target_status"
+	}
+	if q.windowed || (q.onlyUnsuccessful() && q.BusinessKey == "") {
+		return q.targets(s, targetsBy(s, index), limit)
 	}
 	// One query, ordered across both tables, would sort every match. So the tasks
 	// are walked newest first, a step at a time, until the page is full.
@@ -228,10 +234,21 @@ func (q *targetSearch) ofTasks(query *gorm.DB) *gorm.DB {
 	return whereSet(whereSet(query, "k.topic", q.Topic), "k.template", q.Template)
 }
 
+func (q *targetSearch) joinTasks(s *store.Session, query *gorm.DB) *gorm.DB {
+	return q.ofTasks(query.Joins(s.JoinInOrder() + " notification_task k ON k.id = t.task_id"))
+}
+
+// ofResults tests what both a target and its entry among the failures have, but for the status.
+func (q *targetSearch) ofResults(query *gorm.DB) *gorm.DB {
+	if q.first != 0 || q.last != store.LastID {
+		query = query.Where("t.task_id BETWEEN ? AND ? AND (t.task_id < ? OR t.id < ?)", q.first, q.last, q.last, q.below)
+	}
+	return whereSet(whereSet(whereSet(query, "t.reason", q.Reason), "t.channel", q.Channel), "t.provider", q.Provider)
+}
+
 // matching narrows a query's targets t to those that match the whole filter.
 func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
-	query = q.ofTasks(query.Joins(s.JoinInOrder()+" notification_task k ON k.id = t.task_id")).
-		Where("t.task_id BETWEEN ? AND ? AND (t.task_id < ? OR t.id < ?)", q.first, q.last, q.last, q.below)
+	query = q.ofResults(q.joinTasks(s, query))
 	if q.Recipient != "" && q.sharedWith == "" {
 		query = query.Where("t.owner = ?", inbox.OfRecipient(string(q.Recipient)))
 	}
@@ -243,10 +260,10 @@ func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 		query = query.Where(unsuccessful)
 	}
 	if q.failures {
-		query = query.Where(failureCondition, failureStates, Skipped, reasonNoMainAccount)
+		query = query.Where(failureCondition)
 	}
 	if q.Open {
-		query = query.Where("t.superseded_by IS NULL AND t.dismissed_at = 0")
+		query = query.Where(stillOpen)
 	}
 	switch q.Status {
 	case Processing, Pending:
@@ -262,10 +279,10 @@ func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 	default:
 		query = whereSet(query, "t.status", q.Status)
 	}
-	return whereSet(whereSet(whereSet(query, "t.reason", q.Reason), "t.channel", q.Channel), "t.provider", q.Provider)
+	return query
 }
 
-const failureCondition = "t.status IN ? AND (t.status <> ? OR t.reason = ?)"
+const newestFirst = "t.task_id DESC, t.id DESC"
 
 // targets returns the newest of a query's targets t that match the whole filter.
 func (q *targetSearch) targets(s *store.Session, query *gorm.DB, limit int) ([]Target, error) {
@@ -277,7 +294,7 @@ func (q *targetSearch) targets(s *store.Session, query *gorm.DB, limit int) ([]T
 		Target
 		Owner inbox.Owner
 	}
-	err := q.matching(s, query).Select(columns).Order("t.task_id DESC, t.id DESC").Limit(limit).Find(&rows).Error
+	err := q.matching(s, query).Select(columns).Order(newestFirst).Limit(limit).Find(&rows).Error
 	targets := make([]Target, len(rows))
 	for i, row := range rows {
 		row.Recipient, row.Station, row.CreatedAt = row.Owner.Recipient(), row.Owner.Station()+row.Station, row.ID.Time()

@@ -11,11 +11,12 @@ import (
 	"github.com/notifyhub/notifyhub/internal/store"
 )
 
-// Chores returns the maintenance of the deliveries that no claim would reach.
+// Chores returns the maintenance of the deliveries that no claim would reach, and of the totals.
 func (e *Engine) Chores() []job.Chore {
 	return []job.Chore{
 		{Name: "leases", Every: 250 * time.Millisecond, Find: e.findLapsedLeases},
 		{Name: "expiry", Every: 250 * time.Millisecond, Find: e.findExpired},
+		{Name: "hours", Every: 10 * time.Second, Find: e.findUnsummed},
 	}
 }
 

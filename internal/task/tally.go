@@ -23,15 +23,24 @@ type tally struct {
 	replay           bool
 }
 
-// tally counts the server's own tasks apart from any channel, so that an alert
+// replayOutcome goes before the outcomes under which the results of replays are totalled
+// once more. Like those of delays, they have a colon, by which Totals leaves them out.
+const replayOutcome = "replay:"
+
+// totalledAs keeps the server's own tasks apart from any channel, so that an alert
 // about failures cannot feed on itself.
-func (l *ledger) tally(t *record, what tally, n int) {
+func totalledAs(t *record, c channel.Name) channel.Name {
 	switch t.application {
 	case Alerts:
-		what.channel = AlertChannel
+		return AlertChannel
 	case statusEvents:
-		what.channel = "status"
+		return "status"
 	}
+	return c
+}
+
+func (l *ledger) tally(t *record, what tally, n int) {
+	what.channel = totalledAs(t, what.channel)
 	l.tallies[what] += n
 }
 
@@ -41,6 +50,12 @@ func (l *ledger) flushTotals() error {
 	totals := make(map[tally]int, len(l.tallies))
 	for what, n := range l.tallies {
 		totals[tally{channel: what.channel, outcome: what.outcome}] += n
+		if what.replay {
+			totals[tally{channel: what.channel, outcome: replayOutcome + what.outcome}] += n
+		}
+	}
+	for _, d := range l.delays {
+		totals[tally{channel: d.channel, outcome: delayOutcomes[d.bucket()]}]++
 	}
 	rows := store.NewRows("notification_total", "minute", "channel", "outcome", "node", "total").
 		OrAdd("minute, channel, outcome, node", "total")

@@ -65,14 +65,21 @@ type TargetFilter struct {
 	To           time.Time    `query:"to" json:"to,omitzero" doc:"Notifications accepted before this time"`
 }
 
-// Targets lists an application's targets, those of the newest notification first.
-func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFilter, cursor string, limit int) (store.Page[Target], error) {
+// Targets lists an application's targets, those of the newest notification first. If partial,
+// a page that would take long to fill comes back short, with a cursor.
+func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFilter, cursor string, limit int, partial bool) (store.Page[Target], error) {
 	search, err := e.newTargetSearch(application, filter, cursor)
 	if err != nil {
 		return store.Page[Target]{}, err
 	}
 	var targets []Target
+	var rest string
 	err = e.db.Search(ctx, func(s *store.Session) (err error) {
+		if partial {
+			if rest, err = search.narrow(s); err != nil {
+				return err
+			}
+		}
 		if targets, err = search.run(s, limit+1); err != nil {
 			return err
 		}
@@ -84,7 +91,9 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 			targets[i].Status = filter.Status
 		}
 	}
-	return store.NewPage(targets, limit, func(t Target) string { return t.Notification.String() + "-" + t.ID.String() }), err
+	page := store.NewPage(targets, limit, func(t Target) string { return cursorAt(t.Notification, t.ID) })
+	page.NextCursor = cmp.Or(page.NextCursor, rest)
+	return page, err
 }
 
 // addWaiting tells, from their deliveries, which pending targets are being sent and

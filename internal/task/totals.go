@@ -34,7 +34,7 @@ func (e *Engine) Totals(ctx context.Context, from, to store.Time) (totals []Tota
 	}
 	err = e.db.Read(ctx, func(s *store.Session) error {
 		return s.ORM().Table("notification_total").Select("minute, channel, outcome, SUM(total) AS total").
-			Where("minute BETWEEN ? AND ?", minuteOf(from), to).
+			Where("minute BETWEEN ? AND ? AND INSTR(outcome, ':') = 0", minuteOf(from), to).
 			Group("minute, channel, outcome").Order("minute, channel, outcome").Find(&totals).Error
 	})
 	return totals, err

@@ -25,7 +25,17 @@ func Admin(t *testing.T, url string) Actor {
 func (a Actor) User(recipient string) Actor { return Actor{a.Client.User(recipient), a.T} }
 
 // With returns an actor with another credential.
-func (a Actor) With(credential string) Actor { return Actor{Client{a.URL, credential}, a.T} }
+func (a Actor) With(credential string) Actor {
+	return Actor{Client{URL: a.URL, Credential: credential}, a.T}
+}
+
+// Operator returns an actor with the session of a new account, which is named after its role.
+func (a Actor) Operator(role string) Actor {
+	a.T.Helper()
+	client, err := a.Client.Operator(role)
+	require.NoError(a.T, err)
+	return Actor{client, a.T}
+}
 
 // Do makes a call that must be answered, with any status.
 func (a Actor) Do(route string, body any, headers ...string) Response {

@@ -19,6 +19,8 @@ import (
 type Client struct {
 	URL        string
 	Credential string
+	// Cookie and CSRFToken are an operator's session.
+	Cookie, CSRFToken string
 }
 
 // Object is a JSON object.
@@ -68,6 +70,10 @@ func (c Client) Request(ctx context.Context, route string, body any, headers ...
 	if c.Credential != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Credential)
 	}
+	if c.Cookie != "" {
+		request.Header.Set("Cookie", c.Cookie)
+		request.Header.Set("X-CSRF-Token", c.CSRFToken)
+	}
 	for i := 0; i+1 < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
@@ -89,6 +95,27 @@ func (c Client) Try(route string, body any, headers ...string) (Response, error)
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	return Response{Status: response.StatusCode, Header: response.Header, Body: data}, err
+}
+
+// SignIn returns a client with an operator's session.
+func (c Client) SignIn(name, password string) (Client, error) {
+	response, err := Client{URL: c.URL}.Try("POST /v1/session", Object{"name": name, "password": password}, "X-CSRF-Token", "none")
+	if err == nil && response.Status != http.StatusOK {
+		err = fmt.Errorf("sign in: %d %s", response.Status, response.Body)
+	}
+	if err != nil {
+		return c, err
+	}
+	cookie, _, _ := strings.Cut(response.Header.Get("Set-Cookie"), ";")
+	return Client{URL: c.URL, Cookie: cookie, CSRFToken: Parse(response.Body).Text("csrf_token")}, nil
+}
+
+// Operator makes an account that is named after its role, and signs it in.
+func (c Client) Operator(role string) (Client, error) {
+	if err := c.Call("POST /v1/operators", Object{"name": role, "role": role, "password": Password}, nil); err != nil {
+		return c, err
+	}
+	return c.SignIn(role, Password)
 }
 
 // Call makes a call that must succeed, and decodes its answer into out unless that is nil.

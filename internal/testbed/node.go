@@ -18,6 +18,7 @@ import (
 const (
 	AdminKey    = "test-admin-key-0123456789abcdef0123456789"
 	Secret      = "test-master-secret-0123456789abcdef012345"
+	Password    = "a password for tests"
 	InboxSecret = "test-inbox-secret-0123456789abcdef0123456"
 )
 
