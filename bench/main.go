@@ -91,7 +91,7 @@ func run() error {
 func report(r row, stores []store) error {
 	fmt.Println(r.name)
 	figures := map[string][]figure{}
-	for range max(1, *runs) {
+	for run := 0; run == 0 || (run < *runs && !r.once); run++ {
 		if *gotifyURL != "" && r.peer != nil {
 			f, err := r.peer()
 			if err != nil {

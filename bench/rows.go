@@ -20,6 +20,8 @@ type row struct {
 	goal    goal
 	// embedded replaces goal on SQLite, if it is set.
 	embedded goal
+	// once is for a row that takes minutes to set up, and repeats its calls itself.
+	once bool
 }
 
 func (r row) goalOn(s store) goal {
@@ -51,6 +53,7 @@ func rows() []row {
 		{name: "scheduler, 100,000 reminders due together", measure: dueTogether(remindAt), goal: goal{figure: figure{rate: 10_000}}},
 		{name: "scheduler, 100,000 sends with one send_at", measure: dueTogether(sendAt), goal: goal{figure: figure{rate: 10_000}}},
 		{name: "5,000 idle streams", measure: idleStreams, goal: goal{figure: figure{memory: 150}}},
+		{name: "console, 10,000,000 targets", measure: console, goal: goal{figure: figure{p50: 200 * ms}}, once: true},
 	}
 }
 

@@ -61,14 +61,16 @@ func (s *server) sendEach(n int, request func(i int) testbed.Object) (ids []stri
 	return ids, err
 }
 
-func (s *server) awaitSucceeded(ids []string) error {
+func (s *server) awaitSucceeded(ids []string) error { return s.awaitStatus(ids, "succeeded") }
+
+func (s *server) awaitStatus(ids []string, status string) error {
 	return await(func() (bool, error) {
 		for ; len(ids) > 0; ids = ids[1:] {
 			var n struct{ Status string }
 			if err := s.sender.Call("GET /v1/notifications/"+ids[0], nil, &n); err != nil || n.Status == "processing" {
 				return false, err
 			}
-			if n.Status != "succeeded" {
+			if n.Status != status {
 				return false, fmt.Errorf("notification %s is %s", ids[0], n.Status)
 			}
 		}
