@@ -1,5 +1,6 @@
 <!-- A list in a card: its filters, its states, its pages and its export. On a phone each row becomes a block. -->
 <script setup lang="ts" generic="T">
+import { Search } from '@element-plus/icons-vue'
 import { ElButton } from 'element-plus'
 import { computed } from 'vue'
 import type { Column } from '../lib/columns'
@@ -33,8 +34,8 @@ defineSlots<
 >()
 
 const t = texts(
-  { more: 'Load more', noMatch: 'Nothing matches these filters', clear: 'Clear filters' },
-  { more: '加载更多', noMatch: '没有符合筛选条件的记录', clear: '清除筛选' },
+  { searching: 'Looking further back…', more: 'Load more', noMatch: 'Nothing matches these filters', clear: 'Clear filters' },
+  { searching: '正在查找更早的记录…', more: '加载更多', noMatch: '没有符合筛选条件的记录', clear: '清除筛选' },
 )
 
 const shown = computed(() => props.columns.filter((column) => !column.exportOnly))
@@ -85,6 +86,7 @@ function text(column: Column<T>, row: T): string {
           </tbody>
         </table>
       </div>
+      <EmptyState v-else-if="list.hasMore" :title="t.searching" :icon="Search" role="status" />
       <EmptyState v-else-if="filtered" :title="t.noMatch">
         <ElButton @click="clear">{{ t.clear }}</ElButton>
       </EmptyState>

@@ -1,6 +1,6 @@
 import { QueryClient, useInfiniteQuery, useQuery } from '@tanstack/vue-query'
 import { ElMessage, ElMessageBox } from 'element-plus'
-import { computed, reactive, shallowReactive } from 'vue'
+import { computed, reactive, ref, shallowReactive, watch, watchEffect } from 'vue'
 import { ApiError } from '@/api'
 import { result, type Call } from './api'
 import { explainError } from './errors'
@@ -64,16 +64,28 @@ export interface List<T> extends Source {
   readonly call: PageCall<T>
 }
 
+const pageSize = 50
+
 /** useList loads a list page by page. */
 export function useList<T>(key: () => unknown[], call: PageCall<T>, options: Options<T[]> = {}): List<T> {
   const itemsOf = (data?: { pages: Page<T>[] }) => data?.pages.flatMap((page) => page.items)
   const query = useInfiniteQuery({
     queryKey: computed(() => ['list', ...key()]),
-    queryFn: ({ pageParam }) => result(call({ cursor: pageParam || undefined, limit: 50 })),
+    queryFn: ({ pageParam }) => result(call({ cursor: pageParam || undefined, limit: pageSize })),
     initialPageParam: '',
     getNextPageParam: (last: Page<T>) => last.next_cursor || undefined,
     enabled: computed(() => options.when?.() ?? true),
     refetchInterval: (query) => options.every?.(itemsOf(query.state.data)) ?? false,
+  })
+  // A list may answer with a short page and a cursor, rather than keep us waiting. Then we ask on.
+  const wanted = ref(pageSize)
+  watch(
+    () => JSON.stringify(key()),
+    () => (wanted.value = pageSize),
+  )
+  watchEffect(() => {
+    const short = (itemsOf(query.data.value)?.length ?? 0) < wanted.value
+    if (short && query.hasNextPage.value && !query.isFetching.value && !query.error.value) void query.fetchNextPage()
   })
   return reactive({
     items: computed(() => itemsOf(query.data.value) ?? []),
@@ -82,10 +94,30 @@ export function useList<T>(key: () => unknown[], call: PageCall<T>, options: Opt
     error: query.error,
     hasMore: query.hasNextPage,
     loadingMore: query.isFetchingNextPage,
-    loadMore: () => query.fetchNextPage(),
+    loadMore: () => {
+      wanted.value = (itemsOf(query.data.value)?.length ?? 0) + 1
+      return query.fetchNextPage()
+    },
     reload: () => query.refetch(),
     call,
   }) as List<T>
+}
+
+/** listOf is a List of what has been loaded in another way. */
+export function listOf<T>(items: T[]): List<T> {
+  const nothing = () => undefined
+  const call = () => Promise.resolve({ data: { items }, response: new Response() })
+  return {
+    items,
+    call,
+    ready: true,
+    loading: false,
+    error: null,
+    hasMore: false,
+    loadingMore: false,
+    loadMore: nothing,
+    reload: nothing,
+  }
 }
 
 interface ActionOptions<A extends unknown[], T> {
