@@ -100,7 +100,7 @@ func (k *Keys) Create(ctx context.Context, who *Caller, request NewKey) (key Key
 	if err := fault.First(input.RequiredKey("application", request.Application), request.apply(&row)); err != nil {
 		return key, err
 	}
-	if slices.Contains(ownApplications, string(request.Application)) {
+	if slices.Contains(ownApplications, request.Application) {
 		return key, fault.Field("application", "invalid_value", "is kept for notifyhub's own use; choose another name")
 	}
 	err = k.db.Write(ctx, func(tx *store.Tx) (err error) {

@@ -63,3 +63,8 @@ export async function choose(page: Page, label: string, option: string | RegExp)
 export async function press(within: Page | Locator, name: string) {
   await within.getByRole('button', { name, exact: true }).click()
 }
+
+/** confirm presses a button of the dialog that is open, and not the one of the same name behind it. */
+export async function confirm(page: Page, button: string) {
+  await press(page.getByRole('dialog'), button)
+}

@@ -26,8 +26,17 @@ export const router = createRouter({
     // What became of a notification.
 
     // Sending.
+    page('/compose', () => import('./pages/sending/ComposePage.vue'), 'operator'),
+    page('/notifications', () => import('./pages/sending/NotificationsPage.vue')),
 
     // Schedules and templates.
+    page('/schedules', () => import('./pages/schedules/SchedulesPage.vue')),
+    page('/schedules/new/:kind(schedule|reminder)', () => import('./pages/schedules/EditEntryPage.vue'), 'operator'),
+    page('/schedules/:kind(schedule|reminder)/:name', () => import('./pages/schedules/EntryPage.vue')),
+    page('/schedules/:kind(schedule|reminder)/:name/edit', () => import('./pages/schedules/EditEntryPage.vue'), 'operator'),
+    page('/templates', () => import('./pages/templates/TemplatesPage.vue')),
+    page('/templates/-/new', () => import('./pages/templates/NewTemplatePage.vue'), 'operator'), // "new" may be a key
+    page('/templates/:name', () => import('./pages/templates/TemplatePage.vue')),
 
     // The directory and its rules.
 

@@ -1,0 +1,128 @@
+<script setup lang="ts">
+import { EditPen } from '@element-plus/icons-vue'
+import { ElButton } from 'element-plus'
+import { RouterLink } from 'vue-router'
+import type { Query, Schemas } from '@/api'
+import FilterText from '../../components/FilterText.vue'
+import ListView from '../../components/ListView.vue'
+import PageHeader from '../../components/PageHeader.vue'
+import StatusTag from '../../components/StatusTag.vue'
+import TimeText from '../../components/TimeText.vue'
+import ToneTag from '../../components/ToneTag.vue'
+import { api } from '../../lib/api'
+import type { Column } from '../../lib/columns'
+import { useList } from '../../lib/data'
+import { useFilters } from '../../lib/filters'
+import { formatNumber, plural } from '../../lib/format'
+import { channelNames, stateNames, statusNames, words, type State } from '../../lib/names'
+import { can } from '../../lib/session'
+import { texts } from '../../lib/text'
+import { pageNames } from '../../shell/menu'
+import ApplicationFilter from './ApplicationFilter.vue'
+import { applicationName, fieldNames } from './message'
+import StateCounts from './StateCounts.vue'
+import WithdrawButtons from './WithdrawButtons.vue'
+
+type Row = Schemas['Notification']
+
+const t = texts(
+  {
+    hint: 'What applications, schedules and operators have sent, newest first.',
+    empty: { title: 'Nothing has been sent yet', hint: 'Notifications appear here as soon as they are accepted.' },
+    notification: 'Notification',
+    channels: 'Channels',
+    counts: 'Deliveries',
+    accepted: 'Accepted',
+    sendAt: 'Send at',
+    recalled: 'Recalled',
+    sensitive: 'Sensitive content',
+    digest: (n: number) => `Digest of ${plural(n, 'notification')}`,
+    template: (key: string) => `Template ${key}`,
+    event: 'Status event',
+    untitled: 'No title',
+  },
+  {
+    hint: '各应用、定时任务和控制台发出的通知，最新的在前。',
+    empty: { title: '还没有发送过通知', hint: '通知一经受理就会显示在这里。' },
+    notification: '通知',
+    channels: '渠道',
+    counts: '发送情况',
+    accepted: '受理时间',
+    sendAt: '定时发送于',
+    recalled: '已撤回',
+    sensitive: '敏感内容',
+    digest: (n) => `${formatNumber(n)} 条通知的汇总`,
+    template: (key) => `模板 ${key}`,
+    event: '状态回调事件',
+    untitled: '无标题',
+  },
+)
+
+const filters = useFilters<Query<'listNotifications'>>('application', 'business_key', 'from', 'to')
+const list = useList(
+  () => ['notifications', { ...filters }],
+  (page) => api.GET('/v1/notifications', { params: { query: { ...filters, ...page } } }),
+  { every: (rows) => (rows?.some(({ status }) => status === 'processing') ? 3000 : 15_000) },
+)
+
+function titleOf(row: Row): string {
+  if (row.title) return row.title
+  if (row.sensitive) return t.sensitive
+  if (row.events) return t.digest(row.events)
+  if (row.template) return t.template(row.template)
+  return row.application === 'notifyhub-status' ? t.event : t.untitled
+}
+
+const columns: Column<Row>[] = [
+  { key: 'id', label: 'ID', value: (row) => row.id, exportOnly: true },
+  { key: 'title', label: t.notification, value: titleOf, kind: 'wide' },
+  { key: 'order', label: fieldNames.orderNumber, value: (row) => row.business_key, exportOnly: true },
+  { key: 'topic', label: words.topic, value: (row) => row.topic, exportOnly: true },
+  { key: 'application', label: fieldNames.application, value: (row) => applicationName(row.application) },
+  { key: 'channels', label: t.channels, value: (row) => row.channels.map((c) => channelNames[c]).join(', '), exportOnly: true },
+  { key: 'status', label: words.status, value: (row) => (row.recalled_at ? t.recalled : statusNames[row.status]) },
+  { key: 'counts', label: t.counts },
+  ...(Object.keys(stateNames) as State[]).map((state) => ({
+    key: state,
+    label: stateNames[state],
+    value: (row: Row) => row.counts[state],
+    exportOnly: true,
+  })),
+  { key: 'accepted', label: t.accepted, time: (row) => row.created_at },
+  { key: 'sendAt', label: t.sendAt, time: (row) => row.send_at, exportOnly: true },
+  ...(can('operator') ? [{ key: 'actions', label: words.actions, kind: 'actions' } as const] : []),
+]
+</script>
+
+<template>
+  <PageHeader :title="pageNames.notifications" :hint="t.hint">
+    <ElButton v-if="can('operator')" :tag="RouterLink" to="/compose" type="primary" :icon="EditPen">{{
+      pageNames.compose
+    }}</ElButton>
+  </PageHeader>
+  <ListView
+    :list="list"
+    :columns="columns"
+    :row-key="(row) => row.id"
+    :label="pageNames.notifications"
+    :empty="t.empty"
+    :filters="filters"
+    export-as="notifications"
+  >
+    <template #filters>
+      <ApplicationFilter v-model="filters.application" />
+      <FilterText v-model="filters.business_key" :label="fieldNames.orderNumber" />
+    </template>
+    <template #cell-title="{ row }">
+      <RouterLink :to="`/notifications/${row.id}`">{{ titleOf(row) }}</RouterLink>
+      <div class="hint">{{ [row.business_key, ...row.channels.map((c) => channelNames[c])].filter(Boolean).join(' · ') }}</div>
+    </template>
+    <template #cell-status="{ row }">
+      <ToneTag v-if="row.recalled_at" tone="quiet">{{ t.recalled }}</ToneTag>
+      <StatusTag v-else :status="row.status" />
+      <div v-if="row.status === 'scheduled'" class="hint"><TimeText :time="row.send_at" /></div>
+    </template>
+    <template #cell-counts="{ row }"><StateCounts :counts="row.counts" /></template>
+    <template #cell-actions="{ row }"><WithdrawButtons :notification="row" :title="titleOf(row)" /></template>
+  </ListView>
+</template>
