@@ -5,7 +5,7 @@ import { defineConfig } from 'vite'
 export default defineConfig({
   base: './',
   plugins: [vue()],
-  resolve: { tsconfigPaths: true },
+  resolve: { alias: { '@': '/src' } }, // tsconfigPaths does not reach the scripts of .vue files
   build: {
     rolldownOptions: { input: ['index.html', 'inbox.html'] },
     chunkSizeWarningLimit: 700,
