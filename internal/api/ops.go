@@ -63,11 +63,28 @@ func (a *API) replayRoutes() {
 			return answer(tasks.ReplayResults(c, c.sees(), in.id()))
 		})
 	handle(a, route{"GET /v1/replays", "listReplays", "Replays, newest first", watcher},
-		func(c call, in *Paging) (*reply[store.Page[task.Replay]], error) {
-			return newestFirst(*in, func(before store.ID) (store.Page[task.Replay], error) {
-				return tasks.Replays(c, c.sees(), before, in.Limit)
+		func(c call, in *replaysInput) (*reply[store.Page[task.Replay]], error) {
+			return newestFirst(in.Paging, func(before store.ID) (store.Page[task.Replay], error) {
+				return tasks.Replays(c, c.sees(), in.Started, before, in.Limit)
 			})
 		})
+	handle(a, route{"GET /v1/replays/{id}/targets", "listReplayTargets", "The new targets that a replay has made", watcher},
+		func(c call, in *replayTargetsInput) (*reply[store.Page[task.Target]], error) {
+			return newestFirst(in.Paging, func(before store.ID) (store.Page[task.Target], error) {
+				return tasks.ReplayTargets(c, c.sees(), in.id(), task.State(in.Status), before, in.Limit)
+			})
+		})
+}
+
+type replaysInput struct {
+	Started bool `query:"started" doc:"Without the dry runs that nobody has confirmed"`
+	Paging
+}
+
+type replayTargetsInput struct {
+	ByID
+	Status string `query:"status" enum:"pending,succeeded,failed,skipped,unknown,canceled" doc:"pending includes those being sent"`
+	Paging
 }
 
 type steerInput struct {

@@ -40,8 +40,8 @@ func because(meaning, remedy, meaningZH, remedyZH string) channel.Cause {
 
 var reasons = channel.Codes{
 	reasonExpired: because(
-		"It expired before it could be sent.", "Its attempts say what held it up. Replay with include_expired if it is still of use.",
-		"消息在发出前已过期。", "请查看尝试记录了解原因；如果消息仍然有用，请带 include_expired 重发。"),
+		"It expired before it could be sent.", "Its attempts say what held it up. If it is still of use, replay it and include expired ones.",
+		"消息在发出前已过期。", "请查看尝试记录了解原因；如果消息仍然有用，请重发并包含已过期的记录。"),
 	reasonInactive: because(
 		"The recipient is deactivated.", "Activate them in the directory, then replay.",
 		"接收人已停用。", "请在通讯录中启用后重发。"),
@@ -52,7 +52,7 @@ var reasons = channel.Codes{
 		"The directory has no address for the recipient on this channel.", "Add their phone, e-mail or address for the provider, then replay.",
 		"通讯录中没有该接收人在此渠道的地址。", "请补充手机号、邮箱或该服务商的地址后重发。"),
 	reasonDuplicate: because(
-		"Everybody whom this stands for has a target of their own.", "Nothing.",
+		"Everybody whom this stands for is sent one of their own.", "Nothing.",
 		"相关接收人已各有一条发送记录。", "无需处理。"),
 	reasonNoProvider: because(
 		"Its provider was deleted, or no longer serves this channel.", "Add a provider for the channel, then replay.",
@@ -68,7 +68,7 @@ var reasons = channel.Codes{
 		"之前的一次尝试可能已被受理，此后没有再试。", "重发前请先在服务商控制台确认。"),
 	reasonUndelivered: channel.Undeliverable,
 	reasonReplayStopped: because(
-		"Its replay was stopped before it went out.", "The target that it replayed is open again.",
+		"Its replay was stopped before it went out.", "The failure that it replayed is open again.",
 		"重发在消息发出前被停止。", "原失败记录已恢复为待处理。"),
 
 	reasonOptedOut: because(
@@ -81,8 +81,8 @@ var reasons = channel.Codes{
 		"It fell in the recipient's quiet hours. It waits for their end, or is skipped if it expires sooner.", "Send what cannot wait with high priority.",
 		"处于接收人的免打扰时段，将在时段结束后发送；若在此之前过期则跳过。", "不能等待的消息请使用高优先级发送。"),
 	reasonRepeated: because(
-		"The recipient was sent the same content a short time before.", "Nothing. The rules' repeat_window says for how long.",
-		"接收人不久前已收到相同内容。", "无需处理；时间范围由规则中的 repeat_window 决定。"),
+		"The recipient was sent the same content a short time before.", "Nothing. The rules say for how long repeats are dropped.",
+		"接收人不久前已收到相同内容。", "无需处理；去重的时间范围由规则决定。"),
 	reasonCapped: because(
 		"The recipient has had as many messages as a cap allows.", "Replay it if it matters, or raise the cap.",
 		"接收人已达到频率上限。", "如确有必要请重发，或调高上限。"),
@@ -102,10 +102,10 @@ var reasons = channel.Codes{
 		"Its provider was down, so the next channel was tried.", "If that reached nobody, replay once the provider is back.",
 		"服务商不可用，已改试下一个渠道。", "如果仍未送达，请在服务商恢复后重发。"),
 	reasonMissingVariable: because(
-		"The template needs a value that is missing; the target's history names it.", "Add it to the recipient in the directory, then replay.",
+		"The template needs a value that is missing; its history names it.", "Add it to the recipient in the directory, then replay.",
 		"模板所需的变量缺失，变量名见该记录的历史。", "请在通讯录中补充后重发。"),
 	reasonRenderFailed: because(
-		"The template could not be rendered for this recipient; the target's history says why.",
+		"The template could not be rendered for this recipient; its history says why.",
 		"Correct the recipient and replay, or correct the template and send anew: a notification keeps its version.",
 		"模板无法为该接收人生成内容，原因见该记录的历史。", "请更正接收人信息后重发，或修改模板后重新发送（已受理的通知沿用原版本）。"),
 }

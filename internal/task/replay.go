@@ -82,6 +82,10 @@ type replayRecord struct {
 	digests []store.ID
 }
 
+func (r *replayRecord) visibleTo(application int64) bool {
+	return application == AnyApplication || r.Application == application
+}
+
 func (r *replayRecord) save(tx *store.Tx) error {
 	text, err := json.Marshal(r)
 	if err != nil {
@@ -97,7 +101,7 @@ func loadReplay(s *store.Session, application int64, id store.ID, locking string
 	if found {
 		err = json.Unmarshal(text, r)
 	}
-	if !found || (application != AnyApplication && r.Application != application) {
+	if !found || !r.visibleTo(application) {
 		return nil, fault.First(err, fault.Missing("replay"))
 	}
 	return r, err
@@ -280,47 +284,4 @@ func (e *Engine) loadReplay(ctx context.Context, application int64, id store.ID)
 		return err
 	})
 	return found, err
-}
-
-// ReplayResults returns a replay with the results of its new targets.
-func (e *Engine) ReplayResults(ctx context.Context, application int64, id store.ID) (Replay, error) {
-	r, err := e.loadReplay(ctx, application, id)
-	if err != nil {
-		return r, err
-	}
-	r.Results = new(Counts)
-	return r, e.db.Search(ctx, func(s *store.Session) error {
-		query := "SELECT t.status, COUNT(*) FROM replay_item r " + s.JoinInOrder() + " notification_target t" + s.Using("target_id") +
-			" ON t.id = r.new_id WHERE r.replay_id = ? GROUP BY t.status"
-		return s.Query(query, []any{id}, func(row store.Row) error {
-			var state State
-			var n int
-			err := row.Scan(&state, &n)
-			if err == nil {
-				*r.Results.of(state) = n
-			}
-			return err
-		})
-	})
-}
-
-// Replays lists replays, newest first, from below the id before.
-func (e *Engine) Replays(ctx context.Context, application int64, before store.ID, limit int) (store.Page[Replay], error) {
-	var found []Replay
-	err := e.db.Search(ctx, func(s *store.Session) (err error) {
-		for n := store.MaxPage; n == store.MaxPage && len(found) <= limit && err == nil; {
-			n = 0
-			err = s.Query("SELECT record FROM replay WHERE id < ? ORDER BY id DESC LIMIT ?", []any{before, store.MaxPage}, func(row store.Row) error {
-				var text []byte
-				var r replayRecord
-				err := fault.First(row.Scan(&text), json.Unmarshal(text, &r))
-				if n, before = n+1, r.ID; application == AnyApplication || r.Application == application {
-					found = append(found, r.Replay)
-				}
-				return err
-			})
-		}
-		return err
-	})
-	return store.NewPage(found, limit, func(r Replay) string { return r.ID.String() }), err
 }

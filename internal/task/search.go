@@ -253,6 +253,9 @@ func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 		query = query.Where("t.owner = ?", inbox.OfRecipient(string(q.Recipient)))
 	}
 	query = whereSet(query, "t.owner", q.bare)
+	if q.ExactCause {
+		query = query.Where("t.provider = ? AND t.reason = ?", q.Provider, string(q.Reason))
+	}
 	if q.Station != "" {
 		query = query.Where("(t.owner = ? OR t.station = ?)", inbox.OfStation(string(q.Station)), string(q.Station))
 	}

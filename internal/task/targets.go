@@ -36,6 +36,8 @@ type Target struct {
 	FinishedAt    store.Time   `json:"finished_at,omitzero"`
 	DeliveredAt   store.Time   `json:"delivered_at,omitzero" doc:"By a receipt"`
 	DismissedAt   store.Time   `json:"dismissed_at,omitzero"`
+
+	Explanation *channel.Explanation `json:"explanation,omitzero" doc:"Of its reason, or of why its provider is paused" gorm:"-"`
 }
 
 // What a pending target waits for, unless its reason is quiet_hours or digest.
@@ -58,6 +60,7 @@ type TargetFilter struct {
 	BusinessKey  input.ID     `query:"business_key" json:"business_key,omitzero"`
 	Provider     string       `query:"provider" json:"provider,omitzero"`
 	Reason       input.ID     `query:"reason" json:"reason,omitzero"`
+	ExactCause   bool         `query:"exact_cause" json:"exact_cause,omitzero" doc:"An empty provider or reason matches only the targets that have none"`
 	Topic        input.ID     `query:"topic" json:"topic,omitzero"`
 	Template     input.ID     `query:"template" json:"template,omitzero"`
 	Open         bool         `query:"open" json:"open,omitzero" doc:"Only failures that have been neither replayed nor dismissed"`
@@ -83,7 +86,7 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 		if targets, err = search.run(s, limit+1); err != nil {
 			return err
 		}
-		return e.addWaiting(s, targets)
+		return e.describe(s, targets)
 	})
 	for i := range targets {
 		// A target may have been claimed, or settled, between the two queries.
@@ -94,6 +97,19 @@ func (e *Engine) Targets(ctx context.Context, application int64, filter TargetFi
 	page := store.NewPage(targets, limit, func(t Target) string { return cursorAt(t.Notification, t.ID) })
 	page.NextCursor = cmp.Or(page.NextCursor, rest)
 	return page, err
+}
+
+// describe adds what the targets' own rows do not say.
+func (e *Engine) describe(s *store.Session, targets []Target) error {
+	err, set := e.addWaiting(s, targets), e.providers.Current()
+	for i := range targets {
+		t := &targets[i]
+		t.Explanation = explanation(set, t.Provider, t.Reason)
+		if p := set.Get(t.Provider); t.WaitingFor == waitProvider && p != nil && p.State.Code != "" {
+			t.Explanation = explanation(set, p.Name, p.State.Code)
+		}
+	}
+	return err
 }
 
 // addWaiting tells, from their deliveries, which pending targets are being sent and
