@@ -22,8 +22,14 @@ export const router = createRouter({
     page('/', () => import('./pages/overview/OverviewPage.vue')),
 
     // Failures and their replays.
+    page('/failures', () => import('./pages/failures/FailuresPage.vue')),
+    page('/replays', () => import('./pages/replays/ReplaysPage.vue')),
+    page('/replays/:id', () => import('./pages/replays/ReplayPage.vue')),
 
     // What became of a notification.
+    page('/search', () => import('./pages/timeline/SearchPage.vue')),
+    page('/notifications/:id', () => import('./pages/timeline/NotificationPage.vue')),
+    page('/targets', () => import('./pages/targets/TargetsPage.vue')),
 
     // Sending.
     page('/compose', () => import('./pages/sending/ComposePage.vue'), 'operator'),

@@ -7,11 +7,11 @@ import { useRoute } from 'vue-router'
 import { result } from '../lib/api'
 import type { Column } from '../lib/columns'
 import type { Cell } from '../lib/csv'
-import { showError, type List, type Page } from '../lib/data'
+import { showError, type Page, type PageCall } from '../lib/data'
 import { formatNumber, formatTime } from '../lib/format'
 import { texts } from '../lib/text'
 
-const props = defineProps<{ list: List<T>; columns: Column<T>[]; name: string }>()
+const props = defineProps<{ list: { items: unknown[]; call: PageCall<T> }; columns: Column<T>[]; name: string }>()
 
 const maxRows = 100_000
 const t = texts(

@@ -36,9 +36,14 @@ interface Options<T> {
 
 /** useData loads one answer, and again when its key changes or an action has run. */
 export function useData<T>(key: () => unknown[], call: () => Call<T>, options: Options<T> & { keep?: boolean } = {}) {
+  return useLoaded(key, () => result(call()), options)
+}
+
+/** useLoaded is useData for what takes several calls. */
+export function useLoaded<T>(key: () => unknown[], load: () => Promise<T>, options: Options<T> & { keep?: boolean } = {}) {
   const query = useQuery<T>({
     queryKey: computed(key),
-    queryFn: () => result(call()),
+    queryFn: load,
     enabled: computed(() => options.when?.() ?? true),
     refetchInterval: (query) => options.every?.(query.state.data) ?? false,
     // With keep, the last answer stays while the next key loads, as a live preview wants.

@@ -1,0 +1,119 @@
+import type { Page } from '@playwright/test'
+import { expect, expectAccessible, hostile, test } from './support/test'
+
+const button = (within: Pick<Page, 'getByRole'>, name: string) => within.getByRole('button', { name, exact: true })
+const events = (page: Page) => page.getByRole('main').getByRole('listitem')
+
+async function search(page: Page, text: string) {
+  await page.getByRole('search').getByRole('textbox').fill(text)
+  await page.keyboard.press('Enter')
+}
+
+test('an operator finds out why the SMS of PO-7 failed, replays it and sees it succeed', async ({ page, demo }) => {
+  const [failure] = (await demo.call('GET /v1/trace?business_key=PO-7&channel=sms')).targets
+  await demo.signIn(page, 'operator')
+  await search(page, 'PO-7')
+
+  const answer = page.getByRole('region', { name: 'SMS to Recipient 1001 failed' })
+  await expect(answer).toContainText(failure.explanation.en.meaning)
+  await expect(answer).toContainText(failure.explanation.en.remedy)
+  await expect(events(page).filter({ hasText: failure.reason })).toContainText(failure.history[0].message)
+  await expectAccessible(page)
+  await button(answer, 'Replay').click()
+  await page.getByLabel('Reason').fill('the template is approved')
+  await button(page, 'Replay 1').click()
+
+  await expect(page.getByText('SMS to Recipient 1001 succeeded after a replay')).toBeVisible()
+  await expect(answer).toHaveCount(0)
+  await expect(events(page)).toContainText([
+    'Accepted',
+    'Put in the inbox',
+    'Failed',
+    'Read',
+    /Replayed by test-operator.*the template is approved/,
+    /The provider took it/,
+  ])
+  expect((await demo.call(`GET /v1/notifications/${failure.notification}`)).status).toBe('succeeded')
+})
+
+test('a viewer searches by anything, is offered no replay and sees no whole phone number', async ({ page, sharedDemo }) => {
+  const [failure] = (await sharedDemo.call('GET /v1/trace?business_key=PO-7&channel=sms')).targets
+  const { name } = await sharedDemo.call('GET /v1/recipients/1001')
+  const actions = page.getByRole('button', { name: /Replay|Dismiss|Recall|Stop/ })
+  await sharedDemo.signIn(page, 'viewer')
+  for (const text of ['13800001001', '+86 138 0000 1001', '1001', name, failure.notification]) {
+    await search(page, 'nothing of the kind')
+    await expect(page.getByText('Nothing matches')).toBeVisible()
+    await search(page, text)
+    await expect(page.getByRole('region', { name: /SMS to Recipient 1001 failed/ }).first()).toBeVisible()
+    await expect(page.getByRole('main')).toContainText('PO-7')
+    await expect(actions).toHaveCount(0)
+    await expect(page.getByRole('main').getByRole('list').first()).not.toContainText('13800001001')
+  }
+
+  await page.getByRole('navigation').getByRole('link', { name: 'Failures' }).click()
+  await button(page, 'Deliveries').first().click()
+  await expect(page.getByRole('row', { name: 'PO-7 ' }).first()).toContainText('****')
+  await expect(page.getByRole('main')).not.toContainText(/(?<!\d)(86)?138\d{8}/)
+  await expect(actions.or(page.getByRole('checkbox'))).toHaveCount(0)
+})
+
+test("callers' titles and ids are shown as text, and a number that is two things offers both", async ({ page, hub }) => {
+  const recipient = 'a/b?c#d%'
+  await hub.call('POST /v1/notifications', { to: { recipients: [recipient] }, title: hostile, business_key: '88' })
+  await hub.call('POST /v1/notifications', { to: { stations: ['88', hostile] }, title: 'For stations', business_key: hostile })
+  await hub.signIn(page, 'operator')
+  const matches = page.getByRole('navigation', { name: 'Matches' }).getByRole('link')
+  await search(page, recipient)
+  await expect(matches).toHaveText([`Recipient ${recipient}`])
+  await expect(page.getByRole('heading', { name: hostile })).toBeVisible()
+
+  await search(page, '88')
+  await expect(matches).toHaveText(['Order number 88', 'Station 88'])
+  await matches.last().click()
+  await page.reload()
+  await expect(page.getByRole('region', { name: 'Inbox to Station 88 failed' })).toBeVisible()
+
+  await search(page, hostile)
+  await expect(events(page).filter({ hasText: `Station ${hostile}` })).toContainText('Not sent')
+})
+
+test('a failure comes first in a large audience, and a recall says who had read it', async ({ page, hub }) => {
+  const recipients = Array.from({ length: 60 }, (_, i) => `r${i}`)
+  const { id } = await hub.call('POST /v1/notifications', { to: { recipients, stations: ['88'] }, title: 'Wrong price' })
+  const { token } = await hub.call('POST /v1/inbox-tokens', { recipient: 'r7' })
+  await hub.call('POST /v1/inbox/read-all', {}, token)
+  await hub.signIn(page, 'operator', `/notifications/${id}`)
+  await expect(page.getByRole('region', { name: 'Inbox to Station 88 failed' })).toBeVisible()
+  await expect(page.getByRole('link', { name: '60 Succeeded' })).toHaveAttribute(
+    'href',
+    `#/targets?notification=${id}&status=succeeded`,
+  )
+  await expectAccessible(page)
+
+  await button(page, 'Recall').click()
+  await button(page.getByRole('dialog'), 'Recall').click()
+  await expect(page.getByRole('dialog', { name: 'Recalled' })).toContainText(/1 recipient had read it:\s*Recipient r7/)
+  await page.keyboard.press('Escape')
+  await expect(events(page).last()).toContainText('Recalled')
+  expect((await hub.call('GET /v1/inbox', undefined, token)).items).toEqual([])
+})
+
+test('a scheduled notification is moved, and then stopped', async ({ page, hub }) => {
+  const year = new Date().getFullYear() + 1
+  const send_at = new Date(Date.now() + 86_400_000).toISOString()
+  const { id } = await hub.call('POST /v1/notifications', { to: { recipients: ['a'] }, title: 'Later', send_at })
+  await hub.signIn(page, 'operator', `/notifications/${id}`)
+  await button(page, 'Reschedule').click()
+  await page.getByLabel('Send at').fill(`${year}-01-01T09:30`)
+  await button(page.getByRole('dialog'), 'Reschedule').click()
+  await expect(events(page).first()).toContainText(`Scheduled for ${year}-01-01 09:30`)
+
+  await button(page, 'Stop sending').click()
+  await button(page.getByRole('dialog'), 'Stop sending').click()
+  await expect(page.getByText('Nothing went out')).toBeVisible()
+  expect(await hub.call(`GET /v1/notifications/${id}`)).toMatchObject({
+    status: 'canceled',
+    send_at: `${year}-01-01T01:30:00.000Z`,
+  })
+})
