@@ -12,14 +12,14 @@ defineProps<{ demo: Schemas['Demo'] }>()
 const t = texts(
   {
     demo: 'Demo',
-    what: 'Sample data and simulated providers. Nothing leaves this machine or is kept.',
+    what: 'Sample data, simulated providers.',
     order: 'Why did PO-7’s SMS fail?',
     inbox: (name: string) => `Inbox: ${name}`,
     role: 'View as',
   },
   {
     demo: '演示',
-    what: '示例数据和模拟服务商，不会真正发送，退出后不保留。',
+    what: '示例数据，模拟服务商，不会真正发送。',
     order: 'PO-7 的短信为什么失败？',
     inbox: (name) => `收件箱：${name}`,
     role: '切换角色',
