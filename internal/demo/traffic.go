@@ -80,24 +80,32 @@ func (w *world) sendEach(k kind, to []string) {
 }
 
 // planTraffic spreads the everyday notifications over the week. Each burst costs time at
-// the start, so they are close together only where a chart shows minutes.
+// the start, so they are only as close together as the overview's charts can show.
 func (w *world) planTraffic() {
-	for at := w.ago(week); at.Before(w.ago(time.Minute)); {
-		span, least := time.Hour, 0
-		switch age := w.present.Sub(at); {
-		case age <= time.Hour:
-			span, least = 2*time.Minute, 1+w.random.IntN(3)
-		case age <= day:
-			span, least = 30*time.Minute, 1
-		}
-		rate := hourly[at.Hour()] * (0.7 + 0.6*w.random.Float64())
-		if at.Weekday() == time.Sunday {
-			rate *= 0.7
-		}
-		if n := max(least, int(rate*span.Hours())); n > 0 {
-			w.at(at, func() { w.burst(n) })
-		}
-		at = at.Add(span)
+	for age := week; age > day; age -= 2 * time.Hour {
+		w.planBurst(w.ago(age), 2*w.rate(w.ago(age)))
+	}
+	for age := day; age > time.Hour; age -= time.Hour {
+		w.planBurst(w.ago(age), max(1, w.rate(w.ago(age))))
+	}
+	// The last hour is lively whenever the demo is started.
+	for age := time.Hour; age > 0; age -= time.Minute {
+		w.planBurst(w.ago(age), w.random.IntN(4))
+	}
+}
+
+// rate is how many notifications the hour at t has.
+func (w *world) rate(t time.Time) int {
+	rate := hourly[t.Hour()] * (0.7 + 0.6*w.random.Float64())
+	if t.Weekday() == time.Sunday {
+		rate *= 0.7
+	}
+	return int(rate)
+}
+
+func (w *world) planBurst(at time.Time, n int) {
+	if n > 0 {
+		w.at(at, func() { w.burst(n) })
 	}
 }
 
