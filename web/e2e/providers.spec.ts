@@ -48,7 +48,7 @@ test('a webhook is added, tested, edited without its secrets, and deleted', asyn
   await hub.call('PUT /v1/providers/taken', webhook(receiver))
   await hub.signIn(page, 'admin', '/providers')
   await chooseType(page, 'Webhook')
-  await page.getByLabel(/^\*?Name$/).fill('taken')
+  await page.keyboard.type('taken')
   await page.getByLabel(/^\*?URL$/).fill(receiver.url + '/hook?key=hush')
   await press(page, 'Generate')
   const secret = await page.getByRole('dialog').locator('code').innerText()
@@ -133,7 +133,7 @@ test('an operator follows an alert to a provider, and pauses and resumes it', as
   await expectAccessible(page)
   await sendTest(page, explanation.en.meaning)
 
-  await press(page, 'Pause')
+  await press(page, 'Keep paused')
   await page.getByLabel('Reason').fill(hostile)
   await page.keyboard.press('Enter')
   await expect(page.getByText('Paused by hand')).toBeVisible()

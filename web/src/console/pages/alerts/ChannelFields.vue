@@ -46,7 +46,12 @@ const names = computed<Record<string, string>>(() => ({
   ...Object.fromEntries(providers.value.flatMap(({ group }) => (group ? [[group, t.group(group)]] : []))),
   ...Object.fromEntries(providers.value.map(({ name }) => [name, name])),
 }))
-const templated = computed(() => providers.value.filter(({ type }) => takesTemplates(type)))
+// A delivery fails over within the group even where one member is named.
+const templated = computed(() => {
+  const { provider: chosen } = options.value
+  const group = providers.value.find(({ name }) => name === chosen)?.group ?? chosen
+  return providers.value.filter((p) => takesTemplates(p.type) && (!chosen || p.name === chosen || p.group === group))
+})
 
 const change = (changed: Options) => (options.value = { ...options.value, ...changed })
 

@@ -31,7 +31,7 @@ const isOutside = (channel: Channel): channel is Outside => channel !== 'inbox'
 const chosen = computed({
   get: () => route.value.channels ?? [],
   set(next) {
-    // The server refuses options for a channel that is not used.
+    // The options of a channel that is not used could be neither seen nor mended.
     const options = Object.entries(route.value.options ?? {}).filter(([channel]) => next.includes(channel as Channel))
     route.value = { ...route.value, channels: next, options: Object.fromEntries(options) }
   },

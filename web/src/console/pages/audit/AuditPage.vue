@@ -25,7 +25,7 @@ const t = texts(
     detail: 'Detail',
     why: 'Reason and detail',
     all: (area: string) => `${area}: everything`,
-    server: 'The server or its command line',
+    server: 'Server or CLI',
     key: (application: string) => `API key of ${application}`,
     empty: { title: 'Nothing has been changed yet' },
   },

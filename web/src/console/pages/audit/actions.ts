@@ -40,7 +40,7 @@ const areas: Record<string, Area> = {
   },
   schedule: {
     name: ['Schedules', '定时任务'],
-    link: () => '/schedules',
+    link: (prefix) => ({ path: '/schedules', query: { prefix } }),
     actions: {
       put: ['Saved a schedule', '保存定时任务'],
       delete: ['Deleted a schedule', '删除定时任务'],

@@ -26,7 +26,7 @@ const t = texts(
     create: 'New key',
     application: 'Application',
     key: 'Key',
-    scopes: 'May',
+    scopes: 'Permissions',
     rate: 'Per second',
     unlimited: 'Unlimited',
     created: 'Created',

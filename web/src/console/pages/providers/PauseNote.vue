@@ -46,7 +46,10 @@ const t = texts(
       {{ t.since }} <TimeText :time="provider.state.paused_at" />
       <template v-if="provider.state.pause !== 'manual' && provider.state.probe_at">
         · {{ t.probe }}
-        <TimeText v-if="Date.parse(provider.state.probe_at) > Date.now()" :time="provider.state.probe_at" />
+        <TimeText
+          v-if="provider.state.pause === 'outage' || Date.parse(provider.state.probe_at) > Date.now()"
+          :time="provider.state.probe_at"
+        />
         <template v-else>{{ t.whenDue }}</template>
       </template>
     </p>

@@ -17,6 +17,7 @@ const t = texts(
   {
     test: 'Test',
     pause: 'Pause',
+    hold: 'Keep paused',
     resume: 'Resume',
     title: `Pause ${name}`,
     hint: 'Until somebody resumes it, its deliveries go to the rest of its group, or wait.',
@@ -26,6 +27,7 @@ const t = texts(
   {
     test: '测试',
     pause: '暂停',
+    hold: '保持暂停',
     resume: '恢复',
     title: `暂停 ${name}`,
     hint: '手动恢复之前，消息将改由同组其他服务商发送，或排队等待。',
@@ -48,7 +50,9 @@ const look = props.link ? ({ link: true, type: 'primary' } as const) : {}
 
 <template>
   <ElButton v-if="provider.channel" v-bind="look" @click="open = 'test'">{{ t.test }}</ElButton>
-  <ElButton v-if="provider.state.pause !== 'manual'" v-bind="look" @click="open = 'pause'">{{ t.pause }}</ElButton>
+  <ElButton v-if="provider.state.pause !== 'manual'" v-bind="look" @click="open = 'pause'">{{
+    provider.paused ? t.hold : t.pause
+  }}</ElButton>
   <ElButton v-if="provider.paused" v-bind="look" :loading="resume.busy" @click="resume.run()">{{ t.resume }}</ElButton>
   <TestDialog v-if="open === 'test'" :provider="provider" @close="close" />
   <FormDialog v-else-if="open" :title="t.title" :action="pause" :submit-label="t.pause" @submit="pause.run()" @close="close">

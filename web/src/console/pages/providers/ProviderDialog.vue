@@ -1,6 +1,6 @@
 <script setup lang="ts">
-import { ElFormItem, ElInput, ElInputNumber, ElInputTag, ElRadio, ElRadioGroup } from 'element-plus'
-import { computed, reactive, ref } from 'vue'
+import { ElFormItem, ElInput, ElInputNumber, ElInputTag, ElRadio, ElRadioGroup, type InputInstance } from 'element-plus'
+import { computed, reactive, ref, watch } from 'vue'
 import type { Schemas } from '@/api'
 import DataState from '../../components/DataState.vue'
 import FoldedSection from '../../components/FoldedSection.vue'
@@ -55,6 +55,8 @@ const original = props.existing
 const draft = reactive(draftOf(original))
 const name = ref(original?.name ?? '')
 const chosen = ref(!!draft.type)
+const nameInput = ref<InputInstance>()
+watch(nameInput, (input) => input?.focus())
 
 const types = useData(
   () => ['provider-types'],
@@ -66,7 +68,8 @@ const typeNames = computed(() => {
 })
 const settings = computed(() => types.data?.items.find((type) => type.name === draft.type)?.settings ?? [])
 const isRare = ({ name }: Schemas['ProviderSetting']) => ['base_url', 'proxy_url', 'ca'].includes(name)
-const common = computed(() => settings.value.filter((s) => !isRare(s)).sort((a, b) => Number(b.required) - Number(a.required)))
+const rank = (s: Schemas['ProviderSetting']) => (s.name === 'channel' ? 0 : s.required && s.kind !== 'json' ? 1 : 2)
+const common = computed(() => settings.value.filter((s) => !isRare(s)).sort((a, b) => rank(a) - rank(b)))
 
 const field = (setting: Schemas['ProviderSetting']) => ({ type: draft.type, setting, hidden: original?.hidden ?? [] })
 const whole = { precision: 0, controls: false, align: 'left' } as const
@@ -96,7 +99,7 @@ const save = useAction(() => api.PUT('/v1/providers/{name}', { ...at(name.value.
       </ElRadioGroup>
       <template v-else>
         <ElFormItem v-if="!original" :label="words.name" class="is-required">
-          <ElInput v-model="name" required pattern=".*[^\s.].*" autocapitalize="off" />
+          <ElInput ref="nameInput" v-model="name" required pattern=".*[^\s.].*" autocapitalize="off" />
           <p class="hint">{{ t.nameHint }}</p>
         </ElFormItem>
         <div class="pairs">

@@ -31,7 +31,7 @@ const names = texts<Record<keyof typeof tones, string>>(
     held: 'Throttled',
     manual: 'Paused by hand',
     outage: 'Paused: not answering',
-    blocked: 'Paused: refuses us',
+    blocked: 'Paused: account problem',
     unusable: 'Needs its settings again',
   },
   {
@@ -39,7 +39,7 @@ const names = texts<Record<keyof typeof tones, string>>(
     held: '限流中',
     manual: '已手动暂停',
     outage: '故障暂停',
-    blocked: '被拒暂停',
+    blocked: '账户异常暂停',
     unusable: '需要重新配置',
   },
 )

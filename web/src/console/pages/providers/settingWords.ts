@@ -14,7 +14,7 @@ const all: Record<string, { en: Words; zh: Words; example?: string }> = {
     zh: ['代理地址', '经此代理调用，支持 http://、https:// 和 socks5://'],
   },
   sign_name: {
-    en: ['Sign', 'The text of an approved sign, without brackets.'],
+    en: ['SMS signature', 'The text of an approved signature, without brackets.'],
     zh: ['短信签名', '已审核通过的签名，不含方括号。'],
   },
   receipt_token: {
