@@ -26,7 +26,7 @@ test('an export holds every page of the filtered list, as Excel reads it', async
   await send({ to: { recipients: ['reached'] } })
 
   async function exported(path: string) {
-    await page.goto(`${hub.url}/#${path}`)
+    await hub.signIn(page, 'viewer', path)
     const [file] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Export CSV' }).click()])
     const bytes = readFileSync(await file.path())
     const { data, errors } = Papa.parse<Record<string, string>>(bytes.toString(), { header: true, skipEmptyLines: true })
@@ -34,7 +34,6 @@ test('an export holds every page of the filtered list, as Excel reads it', async
     return { name: file.suggestedFilename(), bytes, rows: data }
   }
 
-  await hub.signIn(page, 'viewer')
   const { name, bytes, rows } = await exported('/failures?topic=wanted')
   expect(name).toMatch(/^failures-\d{14}\.csv$/)
   expect([...bytes.subarray(0, 3)]).toEqual([0xef, 0xbb, 0xbf])

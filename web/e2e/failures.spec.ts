@@ -43,6 +43,24 @@ test('from sign-in to a started replay takes three clicks', async ({ page, demo 
   expect(reasons).toEqual(expect.arrayContaining(others.map((cause: any) => cause.reason)))
 })
 
+test('those that may have been sent go only if asked for, after a warning', async ({ page, sharedDemo }) => {
+  const [doubtful] = await causes(sharedDemo, 'status=unknown')
+  await sharedDemo.signIn(page, 'operator', '/failures?status=unknown')
+  await button(page.getByRole('article').first(), 'Replay').click()
+  const dialog = page.getByRole('dialog')
+  await expect(dialog).toContainText(`${doubtful.count} May have been sent already`)
+  await expect(dialog).toContainText('people may get the same message twice')
+  await expect(button(dialog, 'Replay')).toBeDisabled()
+  await dialog.getByText('Include those whose result is unknown').click()
+  await expect(button(dialog, `Replay ${doubtful.count}`)).toBeEnabled()
+  const { channel, provider, status, reason } = doubtful
+  const [preview] = (await sharedDemo.call('GET /v1/replays')).items
+  expect(preview).toMatchObject({
+    status: 'planned',
+    filter: { channel, provider, status, reason, open: true, exact_cause: true },
+  })
+})
+
 test('some are picked and replayed, and the rest dismissed', async ({ page, hub }) => {
   const mend = await strand(hub, ['1', '2', '3', '4'], { business_key: hostile })
   await mend()

@@ -1,4 +1,7 @@
 import type { Page } from '@playwright/test'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { expect, expectAccessible, hostile, test } from './support/test'
 
 const button = (within: Pick<Page, 'getByRole'>, name: string) => within.getByRole('button', { name, exact: true })
@@ -76,6 +79,40 @@ test("callers' titles and ids are shown as text, and a number that is two things
 
   await search(page, hostile)
   await expect(events(page).filter({ hasText: `Station ${hostile}` })).toContainText('Not sent')
+})
+
+test('a timeline tells of a fallback, a rule, a paused provider and a resolve', async ({ page, hub }) => {
+  const receiver = createServer((_, response) => response.writeHead(400).end())
+    .listen(0, '127.0.0.1')
+    .unref()
+  await once(receiver, 'listening')
+  const url = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/`
+  await hub.call('PUT /v1/providers/hook', { type: 'webhook', settings: { url, secret: `whsec_${btoa('k'.repeat(32))}` } })
+  await hub.call('PUT /v1/recipients/muted', {})
+  await hub.call('PUT /v1/recipients/muted/preferences', { muted: [{ channel: 'inbox' }] })
+  const send = (recipient: string, business_key: string) =>
+    hub.call('POST /v1/notifications', {
+      to: { recipients: [recipient] },
+      title: 't',
+      business_key,
+      channels: ['webhook', 'inbox'],
+      routing: { mode: 'first' },
+    })
+  await send('a', 'PO-1')
+  await send('muted', 'PO-2')
+
+  await hub.signIn(page, 'operator', '/search?q=PO-1')
+  await expect(events(page)).toContainText(['until one works', 'http_400', 'Fell back to this channel', 'Put in the inbox'])
+  await expect(page.getByRole('heading', { name: 'No open failures' })).toBeVisible()
+
+  await search(page, 'PO-2')
+  await expect(events(page).last()).toContainText(/Skipped.*The recipient has muted this topic or channel/)
+  await hub.call('POST /v1/providers/hook/pause')
+  await hub.call('POST /v1/notifications/resolve', { business_key: 'PO-2' })
+  await page.reload()
+  await expect(page.getByRole('region', { name: 'Webhook to Recipient muted failed' })).toContainText('hook was paused by hand')
+  await expect(events(page).last()).toContainText('The sender marked the matter as handled')
+  receiver.close()
 })
 
 test('a failure comes first in a large audience, and a recall says who had read it', async ({ page, hub }) => {

@@ -165,7 +165,7 @@ function onAll(verb: Verb) {
   margin-block: -4px;
 }
 .summary strong {
-  flex: 1 1 12em;
+  flex: 1 1 15em;
 }
 .picked {
   position: sticky;

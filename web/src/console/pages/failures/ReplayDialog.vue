@@ -33,10 +33,11 @@ const t = texts(
     sampled: (n: number, all: number) =>
       `${formatNumber(n)} of ${formatNumber(all)} will be sent now, the rest when you continue`,
     left: (n: number) => `${formatNumber(n)} left out:`,
+    optional: 'The options below can include those that are expired or may have been sent.',
     twice: 'The provider may have sent these already, so people may get the same message twice.',
     late: 'They get another 24 hours. Expired inbox items are never replayed.',
     provider: 'Send through',
-    same: 'The same provider or group',
+    same: 'The same as before',
     all: 'No, send all',
     submit: (n: number) => (n ? `Replay ${formatNumber(n)}` : 'Replay'),
   },
@@ -46,6 +47,7 @@ const t = texts(
     going: (n) => (n ? `将重发 ${formatNumber(n)} 条` : '没有可以重发的记录'),
     sampled: (n, all) => `共 ${formatNumber(all)} 条，先试发 ${formatNumber(n)} 条，其余待你确认后继续`,
     left: (n) => `${formatNumber(n)} 条不会重发：`,
+    optional: '已过期或可能已发出的记录，可通过下方选项一并重发。',
     twice: '服务商可能已经发出这些消息，接收人可能会收到两次。',
     late: '有效期将延长 24 小时。已过期的站内信不会重发。',
     provider: '发送服务商',
@@ -118,6 +120,7 @@ const confirm = useAction(
           <template v-if="leftOutOf(plan)">
             <p>{{ t.left(leftOutOf(plan)) }}</p>
             <LeftOut :counts="plan.left_out" />
+            <p v-if="(plan.left_out.expired && !plan.include_expired) || plan.left_out.unknown" class="hint">{{ t.optional }}</p>
           </template>
         </template>
         <template v-else>{{ t.counting }}</template>

@@ -170,6 +170,7 @@ const options = ({ include_unknown, include_expired, sample }: Replay) =>
   align-content: start;
 }
 a.hint {
+  margin-left: 8px;
   color: var(--accent);
 }
 </style>

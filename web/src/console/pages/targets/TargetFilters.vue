@@ -37,7 +37,7 @@ const setSpan = (within: Filters['within']) => Object.assign(filters.value, { wi
   <FilterSelect v-model="filters.channel" :label="filterNames.channel" :names="channelNames" />
   <FilterSelect v-model="filters.provider" :label="filterNames.provider" :names="providerNames" />
   <FilterSelect :model-value="filters.within" :label="t.span" :names="spanNames" @update:model-value="setSpan" />
-  <FilterText v-for="name in front" :key="name" v-model="filters[name]" class="short" :label="filterNames[name]" />
+  <FilterText v-for="name in front" :key="name" v-model="filters[name]" :class="{ short: failures }" :label="filterNames[name]" />
   <ElButton text :icon="unfolded ? ArrowUp : ArrowDown" :aria-expanded="unfolded" @click="unfolded = !unfolded">
     {{ t.more }}{{ hidden ? ` (${hidden})` : '' }}
   </ElButton>

@@ -28,7 +28,7 @@ const t = texts(
     timeline: 'Timeline',
     superseded: 'Replaced by a later delivery',
     dismissed: 'Dismissed',
-    replay: 'Replay',
+    replay: 'Made by a replay',
     delivered: 'Receipt received',
   },
   {
@@ -37,7 +37,7 @@ const t = texts(
     timeline: '时间线',
     superseded: '已由后续发送接替',
     dismissed: '已忽略',
-    replay: '重发',
+    replay: '由重发生成',
     delivered: '已有送达回执',
   },
 )

@@ -34,7 +34,7 @@ const t = texts(
   {
     failed: (what) => `${what}发送失败`,
     unknown: (what) => `${what}结果未知`,
-    to: (channel, whom) => `发给 ${whom} 的${channel}`,
+    to: (channel, whom) => `发给${whom} 的${channel}`,
     others: (first, n) => `${first} 等 ${formatNumber(n + 1)} 个对象`,
     times: (n) => `（${formatNumber(n)} 条）`,
     replay: '重发',
