@@ -42,7 +42,7 @@ test('an operator finds out why the SMS of PO-7 failed, replays it and sees it s
 test('a viewer searches by anything, is offered no replay and sees no whole phone number', async ({ page, sharedDemo }) => {
   const [failure] = (await sharedDemo.call('GET /v1/trace?business_key=PO-7&channel=sms')).targets
   const { name } = await sharedDemo.call('GET /v1/recipients/1001')
-  const actions = page.getByRole('button', { name: /Replay|Dismiss|Recall|Stop/ })
+  const actions = page.getByRole('button', { name: /Replay|Dismiss|Recall|Cancel/ })
   await sharedDemo.signIn(page, 'viewer')
   for (const text of ['13800001001', '+86 138 0000 1001', '1001', name, failure.notification]) {
     await search(page, 'nothing of the kind')
@@ -146,8 +146,8 @@ test('a scheduled notification is moved, and then stopped', async ({ page, hub }
   await button(page.getByRole('dialog'), 'Reschedule').click()
   await expect(events(page).first()).toContainText(`Scheduled for ${year}-01-01 09:30`)
 
-  await button(page, 'Stop sending').click()
-  await button(page.getByRole('dialog'), 'Stop sending').click()
+  await button(page, 'Cancel sending').click()
+  await button(page.getByRole('dialog'), 'Cancel sending').click()
   await expect(page.getByText('Nothing went out')).toBeVisible()
   expect(await hub.call(`GET /v1/notifications/${id}`)).toMatchObject({
     status: 'canceled',

@@ -13,7 +13,6 @@ import { api } from '../../lib/api'
 import type { Column } from '../../lib/columns'
 import { useList } from '../../lib/data'
 import { useFilters } from '../../lib/filters'
-import { formatNumber, plural } from '../../lib/format'
 import { channelNames, stateNames, statusNames, words, type State } from '../../lib/names'
 import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
@@ -21,6 +20,7 @@ import { pageNames } from '../../shell/menu'
 import ApplicationFilter from './ApplicationFilter.vue'
 import { applicationName, fieldNames } from './message'
 import StateCounts from './StateCounts.vue'
+import { titleOf } from './title'
 import WithdrawButtons from './WithdrawButtons.vue'
 
 type Row = Schemas['Notification']
@@ -35,11 +35,6 @@ const t = texts(
     accepted: 'Accepted',
     sendAt: 'Send at',
     recalled: 'Recalled',
-    sensitive: 'Sensitive content',
-    digest: (n: number) => `Digest of ${plural(n, 'notification')}`,
-    template: (key: string) => `Template ${key}`,
-    event: 'Status event',
-    untitled: 'No title',
   },
   {
     hint: '各应用、定时任务和控制台发出的通知，最新的在前。',
@@ -50,11 +45,6 @@ const t = texts(
     accepted: '受理时间',
     sendAt: '定时发送于',
     recalled: '已撤回',
-    sensitive: '敏感内容',
-    digest: (n) => `${formatNumber(n)} 条通知的汇总`,
-    template: (key) => `模板 ${key}`,
-    event: '状态回调事件',
-    untitled: '无标题',
   },
 )
 
@@ -64,14 +54,6 @@ const list = useList(
   (page) => api.GET('/v1/notifications', { params: { query: { ...filters, ...page } } }),
   { every: (rows) => (rows?.some(({ status }) => status === 'processing') ? 3000 : 15_000) },
 )
-
-function titleOf(row: Row): string {
-  if (row.title) return row.title
-  if (row.sensitive) return t.sensitive
-  if (row.events) return t.digest(row.events)
-  if (row.template) return t.template(row.template)
-  return row.application === 'notifyhub-status' ? t.event : t.untitled
-}
 
 const columns: Column<Row>[] = [
   { key: 'id', label: 'ID', value: (row) => row.id, exportOnly: true },

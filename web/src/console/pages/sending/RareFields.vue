@@ -7,7 +7,7 @@ import SelectField from '../../components/SelectField.vue'
 import TextField from '../../components/TextField.vue'
 import { channelNames } from '../../lib/names'
 import { texts } from '../../lib/text'
-import { channelsOf, type Message } from './message'
+import { priorityNames, channelsOf, type Message } from './message'
 
 const message = defineModel<Message>({ required: true })
 
@@ -16,7 +16,6 @@ const t = texts(
     from: 'Shown as from',
     source: 'Business area',
     priority: 'Priority',
-    priorities: { high: 'High', normal: 'Normal', bulk: 'Bulk' },
     routing: 'Use the channels',
     modes: { all: 'All at once', first: 'In order, until one works', escalate: 'In order, until it is read' },
     wait: 'Wait before the next',
@@ -28,7 +27,6 @@ const t = texts(
     from: '显示的发送人',
     source: '业务来源',
     priority: '优先级',
-    priorities: { high: '高', normal: '普通', bulk: '批量' },
     routing: '多渠道策略',
     modes: { all: '同时发送', first: '依次尝试，成功即止', escalate: '依次升级，已读即止' },
     wait: '每步间隔',
@@ -53,7 +51,7 @@ function setWait(step: number, wait = '') {
   <div class="fields">
     <TextField v-model="message.from" :label="t.from" />
     <TextField v-model="message.source" :label="t.source" />
-    <SelectField v-model="message.priority" :label="t.priority" :names="t.priorities" default="normal" />
+    <SelectField v-model="message.priority" :label="t.priority" :names="priorityNames" default="normal" />
     <slot />
   </div>
   <div v-if="order.length > 1 || mode !== 'all'" class="fields">

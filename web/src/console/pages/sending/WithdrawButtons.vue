@@ -8,7 +8,8 @@ import { useAction } from '../../lib/data'
 import { formatNumber } from '../../lib/format'
 import { texts } from '../../lib/text'
 
-const props = defineProps<{ notification: Schemas['Notification']; title: string }>()
+const props = defineProps<{ notification: Schemas['Notification']; title: string; large?: boolean }>()
+const emit = defineEmits<{ recalled: [recall: Schemas['Recall']] }>()
 
 const t = texts(
   {
@@ -44,13 +45,20 @@ const cancel = useAction(() => api.POST('/v1/notifications/{id}/cancel', { param
 })
 const recall = useAction(() => api.POST('/v1/notifications/{id}/recall', { params: params.value }), {
   confirm: () => ({ question: t.recallIt(props.title), button: t.recall }),
-  then: ({ read }) => ElMessage.success(t.recalled(read)),
+  then(answer) {
+    ElMessage.success(t.recalled(answer.read))
+    emit('recalled', answer)
+  },
 })
 </script>
 
 <template>
   <div class="row">
-    <ElButton v-if="open" link type="danger" :loading="cancel.busy" @click="cancel.run()">{{ t.cancel }}</ElButton>
-    <ElButton v-if="recallable" link type="danger" :loading="recall.busy" @click="recall.run()">{{ t.recall }}</ElButton>
+    <ElButton v-if="open" :link="!large" :plain="large" type="danger" :loading="cancel.busy" @click="cancel.run()">{{
+      large ? t.stop : t.cancel
+    }}</ElButton>
+    <ElButton v-if="recallable" :link="!large" :plain="large" type="danger" :loading="recall.busy" @click="recall.run()">{{
+      t.recall
+    }}</ElButton>
   </div>
 </template>

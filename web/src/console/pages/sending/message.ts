@@ -36,6 +36,8 @@ export const formatNames = texts<Record<Format, string>>(
   { text: '纯文本', markdown: 'Markdown', html: 'HTML' },
 )
 
+export const priorityNames = texts({ high: 'High', normal: 'Normal', bulk: 'Bulk' }, { high: '高', normal: '普通', bulk: '批量' })
+
 export const fieldNames = texts(
   {
     title: 'Title',

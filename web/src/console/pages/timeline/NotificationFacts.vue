@@ -4,6 +4,7 @@ import { RouterLink, type RouteLocationRaw } from 'vue-router'
 import { formatTime } from '../../lib/format'
 import { channelNames, words } from '../../lib/names'
 import { texts } from '../../lib/text'
+import { applicationName, priorityNames } from '../sending/message'
 import { filterNames } from '../targets/filters'
 import type { Notification } from './trace'
 
@@ -13,7 +14,6 @@ const t = texts(
   {
     application: 'Sent by',
     priority: 'Priority',
-    priorities: { high: 'High', normal: 'Normal', bulk: 'Bulk' },
     version: (n: number) => `, version ${n}`,
     accepted: 'Accepted',
     sendAt: 'Scheduled for',
@@ -24,7 +24,6 @@ const t = texts(
   {
     application: '发送方',
     priority: '优先级',
-    priorities: { high: '高', normal: '普通', bulk: '批量' },
     version: (n) => `，第 ${n} 版`,
     accepted: '受理时间',
     sendAt: '定时发送',
@@ -38,7 +37,7 @@ const facts = computed(() => {
   const n = props.notification
   const all: [label: string, value?: string, link?: RouteLocationRaw][] = [
     [filterNames.business_key, n.business_key, { path: '/search', query: { q: n.business_key } }],
-    [t.application, n.application],
+    [t.application, applicationName(n.application)],
     [words.channel, n.channels.map((channel) => channelNames[channel]).join(n.routing?.mode ? ' → ' : ' · ')],
     [words.topic, n.topic],
     [
@@ -46,7 +45,7 @@ const facts = computed(() => {
       n.template && n.template + t.version(n.template_version ?? 1),
       `/templates/${encodeURIComponent(n.template ?? '')}`,
     ],
-    [t.priority, t.priorities[n.priority]],
+    [t.priority, priorityNames[n.priority]],
     [t.accepted, formatTime(n.created_at)],
     [t.sendAt, formatTime(n.send_at)],
     [t.expires, formatTime(n.expires_at)],

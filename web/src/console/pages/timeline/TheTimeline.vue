@@ -10,12 +10,13 @@ import { useLoaded } from '../../lib/data'
 import { channelNames } from '../../lib/names'
 import { language, texts } from '../../lib/text'
 import ReplayDialog from '../failures/ReplayDialog.vue'
+import { titleOf } from '../sending/title'
 import { listLink, type TargetFilter } from '../targets/filters'
 import { addressee, isOpenFailure } from '../targets/target'
 import EventList from './EventList.vue'
 import { eventsOf } from './events'
 import TimelineAnswer from './TimelineAnswer.vue'
-import { loadTrace, refreshIn, titleOf, type Story } from './trace'
+import { loadTrace, refreshIn, type Story } from './trace'
 
 const props = defineProps<{
   filters: TargetFilter[]

@@ -1,6 +1,5 @@
 import type { Schemas } from '@/api'
 import { api, result } from '../../lib/api'
-import { texts } from '../../lib/text'
 import type { TargetFilter } from '../targets/filters'
 import { isUnderWay } from '../targets/target'
 
@@ -48,15 +47,4 @@ export async function loadTrace(filters: TargetFilter[]): Promise<Trace> {
 export function refreshIn(trace?: Trace): number {
   const soon = (story: Story) => isUnderWay(story) && ['worker', 'retry', 'turn', undefined].includes(story.waiting_for)
   return trace?.stories.some(soon) ? 1500 : 10_000
-}
-
-const untitled = texts(
-  { sensitive: 'Sensitive notification', digest: (n: number) => `Digest of ${n} notifications`, other: 'Notification' },
-  { sensitive: '敏感通知', digest: (n) => `${n} 条通知的合并消息`, other: '通知' },
-)
-
-/** titleOf also names a notification whose title is secret, or differs for each recipient. */
-export function titleOf({ title, sensitive, events, template }: Notification): string {
-  if (sensitive) return untitled.sensitive
-  return events ? untitled.digest(events) : (title ?? [untitled.other, template].filter(Boolean).join(' · '))
 }
