@@ -18,8 +18,8 @@ type masked struct{ gin.ResponseWriter }
 var (
 	// phoneInText is an international number, or a mobile one of the mainland.
 	phoneInText = regexp.MustCompile(`\+\d{7,15}|\+\d(?:[ -]?\d){6,14}\b|(?:(?:00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}`)
-	// phoneField is where any digits are a phone number, however they are spelled.
-	phoneField = regexp.MustCompile(`(?i)/[^/]*(phones?|mobile|\btel|手机号?|电话)(/\d+)?$`)
+	// phoneField is where any digits may be a phone number, however they are spelled.
+	phoneField = regexp.MustCompile(`(?i)/[^/]*(phones?|mobile|\btel|手机号?|电话)(/\d+)?$|/addresses/\d+/value$`)
 	// ownField is where the server's tokens stand, which must stay whole.
 	ownField = regexp.MustCompile(`^/(next_cursor|csrf_token)$`)
 )

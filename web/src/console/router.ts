@@ -45,6 +45,11 @@ export const router = createRouter({
     page('/templates/:name', () => import('./pages/templates/TemplatePage.vue')),
 
     // The directory and its rules.
+    page('/recipients', () => import('./pages/audience/recipients/RecipientsPage.vue')),
+    page('/recipients/:id', () => import('./pages/audience/recipients/RecipientPage.vue')),
+    page('/stations', () => import('./pages/audience/stations/StationsPage.vue')),
+    page('/topics', () => import('./pages/audience/topics/TopicsPage.vue')),
+    page('/rules', () => import('./pages/audience/rules/RulesPage.vue')),
 
     // Setting up.
     page('/providers', () => import('./pages/providers/ProvidersPage.vue')),

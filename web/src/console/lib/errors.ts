@@ -13,6 +13,7 @@ const sentences = texts(
     invalid_csrf_token: 'Somebody has signed in anew in this browser. Reload the page.',
     not_found: 'This does not exist, or no longer does.',
     already_exists: 'That name is taken. Choose another, or edit the one that has it.',
+    id_taken: 'This ID already exists. Choose another, or edit the one that is there.',
     search_timeout: 'The search took too long. Narrow it with a filter or a shorter time.',
     destination_changed:
       'You have changed where the secrets are sent, so the stored ones cannot be kept. Type each again, and the whole of any address with hidden parts.',
@@ -27,6 +28,7 @@ const sentences = texts(
     invalid_csrf_token: '此浏览器已重新登录，请刷新页面。',
     not_found: '内容不存在或已被删除。',
     already_exists: '该名称已存在，请换一个，或直接编辑已有的那一项。',
+    id_taken: '该 ID 已存在，请换一个，或直接编辑已有的记录。',
     search_timeout: '查询超时，请增加筛选条件或缩短时间范围。',
     destination_changed: '密钥的发送目标已改变，不能沿用已保存的密钥。请重新填写各项密钥，含隐藏部分的地址也须完整填写。',
     internal: '服务器出错，原因请查看服务器日志。',
