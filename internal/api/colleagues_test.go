@@ -131,7 +131,7 @@ func TestColleaguesTextIsKeptFromOperatorsAndApplications(t *testing.T) {
 	eachHub(t, func(t *testing.T, h *hub) {
 		h.team()
 		id := h.user("main").OK(writeSent, draft("private", "desk")).Text("id")
-		for _, path := range []string{"/v1/notifications/" + id, "/v1/targets?notification=" + id} {
+		for _, path := range []string{"/v1/notifications/" + id, "/v1/targets?notification=" + id, "/v1/notifications"} {
 			response := h.Do("GET "+path, nil)
 			assert.Contains(t, string(response.Body), id)
 			assert.NotContains(t, string(response.Body), "private")
