@@ -243,6 +243,9 @@ func (q *targetSearch) ofResults(query *gorm.DB) *gorm.DB {
 	if q.first != 0 || q.last != store.LastID {
 		query = query.Where("t.task_id BETWEEN ? AND ? AND (t.task_id < ? OR t.id < ?)", q.first, q.last, q.last, q.below)
 	}
+	if q.ExactCause {
+		query = query.Where("t.provider = ? AND t.reason = ?", q.Provider, string(q.Reason))
+	}
 	return whereSet(whereSet(whereSet(query, "t.reason", q.Reason), "t.channel", q.Channel), "t.provider", q.Provider)
 }
 
@@ -253,9 +256,6 @@ func (q *targetSearch) matching(s *store.Session, query *gorm.DB) *gorm.DB {
 		query = query.Where("t.owner = ?", inbox.OfRecipient(string(q.Recipient)))
 	}
 	query = whereSet(query, "t.owner", q.bare)
-	if q.ExactCause {
-		query = query.Where("t.provider = ? AND t.reason = ?", q.Provider, string(q.Reason))
-	}
 	if q.Station != "" {
 		query = query.Where("(t.owner = ? OR t.station = ?)", inbox.OfStation(string(q.Station)), string(q.Station))
 	}
