@@ -92,7 +92,7 @@ func (a *API) authoriseOperator(g *gin.Context, role auth.Role, c *call) (err er
 		return fault.New(fault.Forbidden, "role_too_low", "this needs the role %s; an admin can give it", role)
 	}
 	if c.key.Role == auth.Viewer {
-		g.Writer = masked{g.Writer}
+		return a.mask(g)
 	}
 	return nil
 }

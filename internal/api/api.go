@@ -29,6 +29,7 @@ import (
 	"github.com/notifyhub/notifyhub/internal/ratelimit"
 	"github.com/notifyhub/notifyhub/internal/rule"
 	"github.com/notifyhub/notifyhub/internal/scheduler"
+	"github.com/notifyhub/notifyhub/internal/secret"
 	"github.com/notifyhub/notifyhub/internal/store"
 	"github.com/notifyhub/notifyhub/internal/task"
 	"github.com/notifyhub/notifyhub/internal/template"
@@ -50,6 +51,7 @@ type Config struct {
 	Templates *template.Templates
 	Alerts    *alert.Alerts
 	Scheduler *scheduler.Scheduler
+	Cursors   *secret.Box
 	Metrics   *prometheus.Registry
 	Log       *slog.Logger
 

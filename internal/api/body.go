@@ -60,8 +60,8 @@ func readJSON(data []byte, v any) error {
 
 func writeJSON(w io.Writer, v any) error {
 	data, err := json.Marshal(v)
-	if _, toViewer := w.(masked); toViewer && err == nil {
-		data, err = maskPhones(data)
+	if m, toViewer := w.(masked); toViewer && err == nil {
+		data, err = m.maskPhones(data)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"io"
 	"regexp"
@@ -9,23 +10,47 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/notifyhub/notifyhub/internal/secret"
+	"github.com/notifyhub/notifyhub/internal/store"
 )
 
 // masked marks the writer of an answer to a viewer. Masking whole answers also covers
 // titles, attributes, data and previews, and the routes that are still to be written.
-type masked struct{ gin.ResponseWriter }
+type masked struct {
+	gin.ResponseWriter
+	// box seals cursors, which hold callers' ids, and those may be phone numbers.
+	box *secret.Box
+}
+
+const cursorLabel = "cursor"
+
+// mask has the answer to a request masked, and opens the cursor that an earlier one sealed.
+func (a *API) mask(g *gin.Context) error {
+	g.Writer = masked{g.Writer, a.c.Cursors}
+	query := g.Request.URL.Query()
+	if query.Get("cursor") == "" {
+		return nil
+	}
+	sealed, _ := base64.RawURLEncoding.DecodeString(query.Get("cursor")) // what is left of a wrong one does not open
+	cursor, err := a.c.Cursors.Open(string(sealed), cursorLabel)
+	if err != nil {
+		return store.BadCursor()
+	}
+	query.Set("cursor", string(cursor))
+	g.Request.URL.RawQuery = query.Encode()
+	return nil
+}
 
 var (
 	// phoneInText is an international number, or a mobile one of the mainland.
-	phoneInText = regexp.MustCompile(`\+\d{7,15}|\+\d(?:[ -]?\d){6,14}\b|(?:(?:00)?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}`)
+	phoneInText = regexp.MustCompile(`\+\d{7,15}|\+\d(?:[ ().-]{0,2}\d){6,14}\b|(?:(?:00)?86[ -]?)?1[3-9]\d[ .-]?\d{4}[ .-]?\d{4}`)
 	// phoneField is where any digits may be a phone number, however they are spelled.
 	phoneField = regexp.MustCompile(`(?i)/[^/]*(phones?|mobile|\btel|手机号?|电话)(/\d+)?$|/addresses/\d+/value$`)
-	// ownField is where the server's tokens stand, which must stay whole.
-	ownField = regexp.MustCompile(`^/(next_cursor|csrf_token)$`)
 )
 
 // maskPhones returns JSON with the phone numbers in its names, strings and numbers masked.
-func maskPhones(data []byte) ([]byte, error) {
+func (m masked) maskPhones(data []byte) ([]byte, error) {
 	var out bytes.Buffer
 	dec, enc := jsontext.NewDecoder(bytes.NewReader(data)), jsontext.NewEncoder(&out, jsontext.AllowDuplicateNames(true))
 	for {
@@ -36,10 +61,9 @@ func maskPhones(data []byte) ([]byte, error) {
 			return nil, err
 		}
 		if kind := token.Kind(); kind == '"' || kind == '0' {
-			if text := token.String(); strings.ContainsAny(text, "0123456789") {
-				if hidden := maskValue(string(dec.StackPointer()), text); hidden != text {
-					token = jsontext.String(hidden)
-				}
+			text := token.String()
+			if hidden := m.hide(string(dec.StackPointer()), text); hidden != text {
+				token = jsontext.String(hidden)
 			}
 		}
 		if err := enc.WriteToken(token); err != nil {
@@ -48,21 +72,32 @@ func maskPhones(data []byte) ([]byte, error) {
 	}
 }
 
-func maskValue(pointer, text string) string {
+func (m masked) hide(pointer, text string) string {
+	if pointer == "/next_cursor" && text != "next_cursor" && text != "" {
+		return base64.RawURLEncoding.EncodeToString([]byte(m.box.Seal([]byte(text), cursorLabel)))
+	}
+	if pointer == "/csrf_token" || !strings.ContainsAny(text, "0123456789") {
+		return text
+	}
 	out := []byte(text)
-	switch {
-	case ownField.MatchString(pointer):
-	case phoneField.MatchString(pointer):
+	if phoneField.MatchString(pointer) {
 		hideDigits(out)
-	default:
-		for _, at := range phoneInText.FindAllStringIndex(text, -1) {
-			// Inside a longer number, such as an id, it is no phone.
-			if !isDigitAt(text, at[0]-1) && !isDigitAt(text, at[1]) {
-				hideDigits(out[at[0]:at[1]])
-			}
+		return string(out)
+	}
+	for from := 0; ; {
+		at := phoneInText.FindStringIndex(text[from:])
+		if at == nil {
+			return string(out)
+		}
+		// Inside a longer number, such as an id, it is no phone; after a URL's %20 it is.
+		start, end := from+at[0], from+at[1]
+		if (!isDigitAt(text, start-1) || text[start] == '+' || (start >= 3 && text[start-3] == '%')) && !isDigitAt(text, end) {
+			hideDigits(out[start:end])
+			from = end
+		} else {
+			from = start + 1
 		}
 	}
-	return string(out)
 }
 
 func isDigitAt(text string, i int) bool {

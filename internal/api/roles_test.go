@@ -174,6 +174,8 @@ func TestAnOperatorsScheduleFiresAndIsHeldToTheRole(t *testing.T) {
 		h.OK("PUT /v1/providers/mq", object{"type": "rabbitmq", "settings": object{"url": "amqp://127.0.0.1:1/", "exchange": "x"}})
 		toQueue := object{"channels": channels("mq"), "title": "t", "options": object{"mq": object{"routing_key": "k"}}}
 		operator.Refused(403, "role_too_low", "PUT /v1/schedules/mq", schedule("* * * * *", "notification", toQueue))
+		operator.Refused(403, "role_too_low", "POST /v1/providers/mq/test", object{"options": toQueue["options"]})
+		assert.Equal(t, "orders", h.OK("GET /v1/audit?action=schedule.pause", nil).Text("items.0.detail.application"))
 
 		operator.OK("PUT /v1/schedules/ours", schedule("0 * * * *"))
 		h.clock.Add(time.Hour)
@@ -188,7 +190,8 @@ func TestViewersSeeNoWholePhoneNumber(t *testing.T) {
 		sms := testbed.Provide(h.Actor, "sms", aliyunsim.Start())
 		const number = "13912345678"
 		h.OK("PUT /v1/recipients/1", `{"name": "call tel`+number+`", "phone": "`+number+`", "addresses": [{"provider": "corp", "value": "86`+number+`"}],
-			"attributes": {"second": 13912345678, "Home phone": "(010) 1234-5678", "note": "139 1234 5678或+1 202-1234-5678", "order": 1391234567800000001}}`)
+			"attributes": {"second": 13912345678, "Home phone": "(010) 1234-5678", "note": "139 1234 5678或+1 202-1234-5678",
+			"after digits": "PO-1086 13912345678, room 150 13912345678, ?q=call%2013912345678, +1 (415) 1234-5678", "order": 1391234567800000001}}`)
 		id := h.sms(object{"phones": []string{number}}, "t", sims{"sms": sms}, "title", "请回电139-1234-5678")
 		h.Await(id, "succeeded")
 		h.OK("PUT /v1/templates/t", object{"title": "{{ recipient.phone }}"})
@@ -213,5 +216,12 @@ func TestViewersSeeNoWholePhoneNumber(t *testing.T) {
 		assert.Equal(t, "+86139****5678", testbed.Parse(profile).Text("phone"))
 		assert.Contains(t, string(profile), `"order":1391234567800000001`)
 		assert.Equal(t, id, viewer.OK("GET /v1/trace?address=%2B86"+number, nil).Text("targets.0.notification"))
+
+		h.OK("PUT /v1/recipients/"+number, object{})
+		h.OK("PUT /v1/recipients/2", object{})
+		assert.Equal(t, []string{"1", "139****5678", "2"}, viewer.All("GET /v1/recipients?limit=1").Texts("id"))
+		plain := operator.OK("GET /v1/recipients?limit=2", nil).Text("next_cursor")
+		assert.NotContains(t, viewer.OK("GET /v1/recipients?limit=2", nil).Text("next_cursor"), plain)
+		viewer.Refused(422, "invalid_value", "GET /v1/recipients?cursor="+plain, nil)
 	})
 }

@@ -179,7 +179,7 @@ func (a *App) assemble(ctx context.Context, s Settings, db *store.DB, redis *red
 		DB: db, Keys: a.Keys, Tokens: a.Tokens, Operators: a.Operators, Limiter: limiter, Metrics: metrics, Log: s.Log,
 		Directory: people, Rules: rules, Inbox: inboxes, Tasks: tasks, Providers: providers, Files: files, Alerts: a.Alerts, Templates: templates,
 		Scheduler: schedules, About: api.About{Version: s.Version, Timezone: s.Timezone, Demo: s.Demo},
-		Zone: zone, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
+		Cursors: master.Box("cursor"), Zone: zone, Heartbeat: s.StreamHeartbeat, MaxStreams: s.MaxStreams,
 		Colleagues: colleague.New(db, people, tasks, a.Keys, master), Origins: origins,
 	})
 	return nil

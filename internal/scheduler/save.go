@@ -202,8 +202,9 @@ func (b *Book[T]) apply(s *store.Session, d *draft, e *entry) error {
 }
 
 func (b *Book[T]) audit(tx *store.Tx, who *auth.Caller, action string, e *entry) error {
-	if !b.audited {
-		return audit.AddManual(tx, who, b.kind+"."+action, e.name, nil)
+	if !b.audited && who.Operator == "" {
+		return nil
 	}
-	return audit.Add(tx, who, b.kind+"."+action, e.name, audit.Note{}, nil)
+	owner, err := applicationName(&tx.Session, e.application)
+	return fault.First(err, audit.Add(tx, who, b.kind+"."+action, e.name, audit.Note{}, map[string]string{"application": owner}))
 }

@@ -39,6 +39,11 @@ func (e *Engine) Test(ctx context.Context, who *auth.Caller, name string, test T
 	if err != nil || p == nil || p.Sender == nil {
 		return result, fault.First(err, fault.Missing("provider"))
 	}
+	if p.Traits.Channel == channel.MQ {
+		if err := who.RequireRoute(test.Options.MQ.RoutingKey); err != nil {
+			return result, err
+		}
+	}
 	r := Request{Title: test.Title, Body: cmp.Or(test.Body, "notifyhub 测试 test"), Format: inbox.Text, URL: test.URL, Options: test.Options}
 	d := channel.Delivery{Since: e.db.Now().Time()}
 	d.Address, err = e.testAddress(p, test.Address)

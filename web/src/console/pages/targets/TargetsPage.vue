@@ -22,7 +22,7 @@ const t = texts(
 const filters = useTargetFilters()
 const list = useList(
   () => ['targets', { ...filters }],
-  (page) => api.GET('/v1/targets', { params: { query: { ...toFilter(filters), ...page } } }),
+  (page) => api.GET('/v1/targets', { params: { query: { ...toFilter(filters), ...page, partial: true } } }),
 )
 </script>
 
