@@ -43,3 +43,10 @@ const unitLengths: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60
 /** parseDuration returns the milliseconds in a duration of the API's, such as "1h30m". */
 export const parseDuration = (text: string): number =>
   [...text.matchAll(/([\d.]+)(ms|[dhms])/g)].reduce((sum, [, n, unit = '']) => sum + Number(n) * (unitLengths[unit] ?? 0), 0)
+
+/** formatSetDuration writes a duration that somebody has chosen, without rounding it. */
+export function formatSetDuration(text: string): string {
+  const ms = parseDuration(text)
+  const [unit, size] = units.find(([, size]) => ms % size === 0) ?? ['millisecond', 1]
+  return new Intl.NumberFormat(locale, { style: 'unit', unit, unitDisplay: 'long' }).format(ms / size)
+}

@@ -1,4 +1,4 @@
-<!-- Chooses when a schedule is due. An expression that is not touched stays as it was written. -->
+<!-- Chooses when a schedule is due, within a grid of fields. An expression that is not touched stays as it was written. -->
 <script setup lang="ts">
 import { ElCheckbox, ElCheckboxGroup, ElFormItem, ElInput } from 'element-plus'
 import { reactive, watch } from 'vue'
@@ -45,29 +45,30 @@ watch(
 </script>
 
 <template>
-  <ElFormItem><ChoiceButtons v-model="pattern.mode" :label="t.repeat" :names="t.modes" /></ElFormItem>
-  <ElFormItem v-if="pattern.mode === 'weekly'">
+  <ElFormItem class="whole"><ChoiceButtons v-model="pattern.mode" :label="t.repeat" :names="t.modes" /></ElFormItem>
+  <ElFormItem v-if="pattern.mode === 'weekly'" class="whole">
     <ElCheckboxGroup v-model="pattern.weekdays" :aria-label="t.weekdays" :min="1">
       <ElCheckbox v-for="day in week" :key="day" :value="day">{{ weekdayName(day) }}</ElCheckbox>
     </ElCheckboxGroup>
   </ElFormItem>
-  <ElFormItem v-if="pattern.mode === 'custom'" :label="t.custom">
+  <ElFormItem v-if="pattern.mode === 'custom'" :label="t.custom" class="whole">
     <ElInput v-model="pattern.custom" class="code" required />
     <p class="hint">{{ t.customHint }}</p>
   </ElFormItem>
-  <div class="fields">
-    <ElFormItem v-if="pattern.mode === 'monthly'" :label="t.day">
-      <ElInput v-model="pattern.day" type="number" min="1" max="31" required />
-      <p v-if="Number(pattern.day) > 28" class="hint">{{ t.shortMonths }}</p>
-    </ElFormItem>
-    <DurationField v-if="pattern.mode === 'interval'" v-model="pattern.interval" :label="t.interval" required />
-    <ElFormItem v-else-if="pattern.mode !== 'custom'" :label="t.time"
-      ><ElInput v-model="pattern.time" type="time" required
-    /></ElFormItem>
-  </div>
+  <ElFormItem v-if="pattern.mode === 'monthly'" :label="t.day">
+    <ElInput v-model="pattern.day" type="number" min="1" max="31" required />
+    <p v-if="Number(pattern.day) > 28" class="hint">{{ t.shortMonths }}</p>
+  </ElFormItem>
+  <DurationField v-if="pattern.mode === 'interval'" v-model="pattern.interval" :label="t.interval" required />
+  <ElFormItem v-else-if="pattern.mode !== 'custom'" :label="t.time"
+    ><ElInput v-model="pattern.time" type="time" required
+  /></ElFormItem>
 </template>
 
 <style scoped>
+.whole {
+  grid-column: 1 / -1;
+}
 .el-checkbox {
   margin-right: 18px;
 }

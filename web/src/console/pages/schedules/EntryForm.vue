@@ -28,6 +28,7 @@ const props = defineProps<{ kind: Kind; saved?: Entry }>()
 
 const t = texts(
   {
+    nameAndTime: 'Name and time',
     date: 'Date',
     time: 'Time of day',
     repeat: 'Repeat',
@@ -38,6 +39,7 @@ const t = texts(
     sensitive: 'Its notification is sensitive, so it cannot be shown. To save any change, enter the notification again in full.',
   },
   {
+    nameAndTime: '名称与时间',
     date: '日期',
     time: '时刻',
     repeat: '重复',
@@ -78,11 +80,11 @@ const save = useAction(() => (props.saved ? put() : ifAbsent(book.get(place()), 
 <template>
   <p v-if="saved?.sensitive" class="note warn">{{ t.sensitive }}</p>
   <FormWithPreview @submit="save.run()">
-    <FormCard :title="entryWords.when">
+    <FormCard :title="saved ? entryWords.when : t.nameAndTime">
       <TextField v-if="!saved" v-model="entry.name" :label="words.name" required />
-      <CronFields v-if="kind === 'schedule'" v-model="entry.cron" />
       <div class="fields">
-        <template v-if="kind === 'reminder'">
+        <CronFields v-if="kind === 'schedule'" v-model="entry.cron" />
+        <template v-else>
           <TextField v-model="entry.date" :label="t.date" type="date" max="9999-12-31" required />
           <TextField v-model="entry.time" :label="t.time" type="time" />
           <SelectField v-model="entry.repeat" :label="t.repeat" :names="t.repeats" default="once" />

@@ -5,7 +5,7 @@ import DataState from '../../components/DataState.vue'
 import PageHeader from '../../components/PageHeader.vue'
 import { useData } from '../../lib/data'
 import { useFilters } from '../../lib/filters'
-import { formatDuration, formatTime, parseDuration } from '../../lib/format'
+import { formatSetDuration, formatTime } from '../../lib/format'
 import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
 import { pageNames } from '../../shell/menu'
@@ -45,7 +45,7 @@ const entry = useData(
 
 const facts = computed(() => {
   const { timezone, start_at, end_at, missed = 'latest', expires_after, pinned_for } = entry.data ?? {}
-  const length = (duration?: string) => duration && formatDuration(parseDuration(duration))
+  const length = (duration?: string) => duration && formatSetDuration(duration)
   return [
     [fieldNames.application, applicationName(place.value.application)],
     [entryWords.when, describeTimes(entry.data ?? {})],

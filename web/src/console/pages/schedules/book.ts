@@ -2,7 +2,7 @@ import type { RouteLocationRaw } from 'vue-router'
 import type { Query, Schemas } from '@/api'
 import { api, type Call } from '../../lib/api'
 import type { Page } from '../../lib/data'
-import { formatDuration, parseDuration } from '../../lib/format'
+import { formatSetDuration } from '../../lib/format'
 import { texts } from '../../lib/text'
 import { consoleApplication } from '../sending/message'
 import { describeCron } from './cron'
@@ -89,5 +89,5 @@ export const entryWords = texts(
 export function describeTimes({ cron, date = '', time = '', repeat, lead }: Partial<Entry>): string {
   if (cron) return describeCron(cron)
   const moment = repeat === 'yearly' ? entryWords.yearly(date.slice(5), time) : entryWords.once(date, time)
-  return lead ? entryWords.lead(moment, formatDuration(parseDuration(lead))) : moment
+  return lead ? entryWords.lead(moment, formatSetDuration(lead)) : moment
 }

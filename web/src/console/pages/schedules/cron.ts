@@ -1,4 +1,4 @@
-import { formatDuration, parseDuration } from '../../lib/format'
+import { formatSetDuration } from '../../lib/format'
 import { locale, texts } from '../../lib/text'
 
 /** Pattern is the common expressions as a form has them. Each mode reads only the fields that it needs. */
@@ -19,13 +19,16 @@ export const weekdayName = (day: number): string => weekdayNames.format(new Date
 
 const range = (part: string) => week.filter((day) => day >= Number(part[0]) && day <= Number(part.at(-1)))
 
+const shorthands: Record<string, string> = { '@daily': '0 0 * * *', '@weekly': '0 0 * * 0', '@monthly': '0 0 1 * *' }
+
 /** toPattern reads an expression. One that the form has no better mode for is custom. */
 export function toPattern(cron: string): Pattern {
   const pattern: Pattern = { mode: 'custom', time: '09:00', weekdays: [1, 2, 3, 4, 5], day: '1', interval: '1h', custom: cron }
   const interval = /^@every (\S+)$/.exec(cron)?.[1]
   if (interval) return { ...pattern, mode: 'interval', interval }
 
-  const [, minute, hour, day, weekdays] = /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-6](?:[,-][0-6])*)$/.exec(cron) ?? []
+  const [, minute, hour, day, weekdays] =
+    /^(\d\d?) (\d\d?) (\*|\d\d?) \* (\*|[0-6](?:[,-][0-6])*)$/.exec(shorthands[cron] ?? cron) ?? []
   if (!minute || !hour || !day || !weekdays || (day !== '*' && weekdays !== '*')) return pattern
   const time = `${hour.padStart(2, '0')}:${minute.padStart(2, '0')}`
   if (day !== '*') return { ...pattern, mode: 'monthly', time, day }
@@ -73,7 +76,7 @@ export function describeCron(cron: string): string {
     daily: t.daily(time),
     weekly: t.weekly(days.join('') === '12345' ? t.workdays : days.map(weekdayName).join(t.comma), time),
     monthly: t.monthly(day, time),
-    interval: t.interval(formatDuration(parseDuration(interval))),
+    interval: t.interval(formatSetDuration(interval)),
     custom: cron,
   }[mode]
 }

@@ -67,6 +67,7 @@ function setOptions(channel: OutsideChannel, options?: object) {
 }
 .channels .el-checkbox {
   margin: 0;
+  padding-inline: 9px;
 }
 .hint {
   margin: -8px 0 16px;

@@ -32,9 +32,9 @@ function keepEnter(event: KeyboardEvent) {
   }
   .side {
     position: sticky;
-    top: 72px;
+    top: 16px;
     grid-area: 1 / 2 / span 2;
-    max-height: calc(100vh - 88px);
+    max-height: calc(100vh - 32px);
     overflow-y: auto;
   }
 }

@@ -9,6 +9,7 @@ import { api } from '../../lib/api'
 import { useData } from '../../lib/data'
 import { valueText } from '../../lib/json'
 import { words } from '../../lib/names'
+import { allPages } from '../../lib/pages'
 import { texts } from '../../lib/text'
 import ChannelFields from './ChannelFields.vue'
 import ContentFields from './ContentFields.vue'
@@ -41,7 +42,7 @@ const t = texts(
 
 const topics = useData(
   () => ['topics-to-send'],
-  () => api.GET('/v1/topics'),
+  () => allPages((query) => api.GET('/v1/topics', { params: { query } })),
 )
 const suggestTopics = async (typed: string) =>
   (topics.data?.items ?? [])

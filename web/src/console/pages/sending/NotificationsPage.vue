@@ -1,12 +1,14 @@
 <script setup lang="ts">
 import { EditPen } from '@element-plus/icons-vue'
 import { ElButton } from 'element-plus'
+import { ref } from 'vue'
 import { RouterLink } from 'vue-router'
 import type { Query, Schemas } from '@/api'
 import FilterText from '../../components/FilterText.vue'
 import ListView from '../../components/ListView.vue'
 import PageHeader from '../../components/PageHeader.vue'
 import StatusTag from '../../components/StatusTag.vue'
+import TimeField from '../../components/TimeField.vue'
 import TimeText from '../../components/TimeText.vue'
 import ToneTag from '../../components/ToneTag.vue'
 import { api } from '../../lib/api'
@@ -17,6 +19,7 @@ import { channelNames, stateNames, statusNames, words, type State } from '../../
 import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
 import { pageNames } from '../../shell/menu'
+import { filterNames } from '../targets/filters'
 import ApplicationFilter from './ApplicationFilter.vue'
 import { applicationName, fieldNames } from './message'
 import StateCounts from './StateCounts.vue'
@@ -33,6 +36,7 @@ const t = texts(
     channels: 'Channels',
     counts: 'Deliveries',
     accepted: 'Accepted',
+    byTime: 'Filter by time',
     sendAt: 'Send at',
     recalled: 'Recalled',
   },
@@ -43,12 +47,14 @@ const t = texts(
     channels: '渠道',
     counts: '发送情况',
     accepted: '受理时间',
+    byTime: '按时间筛选',
     sendAt: '定时发送于',
     recalled: '已撤回',
   },
 )
 
 const filters = useFilters<Query<'listNotifications'>>('application', 'business_key', 'from', 'to')
+const byTime = ref(false)
 const list = useList(
   () => ['notifications', { ...filters }],
   (page) => api.GET('/v1/notifications', { params: { query: { ...filters, ...page } } }),
@@ -94,6 +100,11 @@ const columns: Column<Row>[] = [
     <template #filters>
       <ApplicationFilter v-model="filters.application" />
       <FilterText v-model="filters.business_key" :label="fieldNames.orderNumber" />
+      <div v-if="byTime || filters.from || filters.to" class="row span">
+        <TimeField v-model="filters.from" :label="filterNames.from" />
+        <TimeField v-model="filters.to" :label="filterNames.to" />
+      </div>
+      <ElButton v-else text @click="byTime = true">{{ t.byTime }}</ElButton>
     </template>
     <template #cell-title="{ row }">
       <RouterLink :to="`/notifications/${row.id}`">{{ titleOf(row) }}</RouterLink>
@@ -108,3 +119,13 @@ const columns: Column<Row>[] = [
     <template #cell-actions="{ row }"><WithdrawButtons :notification="row" :title="titleOf(row)" /></template>
   </ListView>
 </template>
+
+<style scoped>
+.span {
+  flex-basis: 100%;
+  column-gap: 16px;
+}
+.span .el-form-item {
+  margin: 0;
+}
+</style>

@@ -12,6 +12,7 @@ const props = defineProps<{
   channel: OutsideChannel
   /** A stored template supplies the approved ones, so they are shown only if the send has its own. */
   templated?: boolean
+  disabled?: boolean
 }>()
 const model = defineModel<Choice>()
 
@@ -65,13 +66,14 @@ function setTemplate(provider: string, template?: string) {
 </script>
 
 <template>
-  <fieldset v-if="mustChoose || approvers.length || model?.params || $slots.default">
+  <fieldset v-if="mustChoose || approvers.length || model?.params || $slots.default" :disabled="disabled">
     <legend>{{ channelNames[channel] }}</legend>
     <SelectField
       v-if="mustChoose"
       :label="words.provider"
       :names="choices"
       default=""
+      :disabled="disabled"
       :model-value="model?.provider"
       @update:model-value="model = { ...model, provider: $event }"
     />

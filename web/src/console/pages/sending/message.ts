@@ -57,7 +57,7 @@ export const channelsOf = (message: Message): Channel[] => (message.channels?.le
 export function useProviders() {
   const providers = useData(
     () => ['providers-to-send-with'],
-    () => api.GET('/v1/providers'),
+    () => allPages((query) => api.GET('/v1/providers', { params: { query } })),
   )
   const of = (channel: Channel) => providers.data?.items.filter((p) => p.channel === channel && !p.status_of) ?? []
   // Publishing to a queue takes a scope that only admins have.

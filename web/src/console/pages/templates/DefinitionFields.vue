@@ -86,13 +86,19 @@ const order = computed({
   <p class="hint help">{{ language ? t.languageWins : t.help }}</p>
   <div :key="`${language}/${channel}`">
     <WordingFields :model-value="level" :overrides="level !== definition" :readonly="readonly" />
-    <fieldset :disabled="readonly" class="lock">
-      <ProviderFields v-if="outside" :channel="outside" :model-value="level" @update:model-value="Object.assign(level, $event)">
-        <template v-if="outside === 'sms' && (level.params || level.param_order)" #default>
-          <TextField v-model="order" :label="t.order" :hint="t.orderHint" />
-        </template>
-      </ProviderFields>
-    </fieldset>
+
+    <ProviderFields
+      v-if="outside"
+      :channel="outside"
+      :disabled="readonly"
+      :model-value="level"
+      @update:model-value="Object.assign(level, $event)"
+    >
+      <template v-if="outside === 'sms' && (level.params || level.param_order)" #default>
+        <TextField v-model="order" :label="t.order" :hint="t.orderHint" />
+      </template>
+    </ProviderFields>
+
     <FoldedSection :title="t.options">
       <ElFormItem label="JSON">
         <JsonInput v-model="level.options" :disabled="readonly" placeholder='{"mq": {"routing_key": "order.closed"}}' />
@@ -104,11 +110,5 @@ const order = computed({
 <style scoped>
 .help {
   margin: 0 0 16px;
-}
-.lock {
-  min-width: 0;
-  margin: 0;
-  padding: 0;
-  border: 0;
 }
 </style>

@@ -7,6 +7,7 @@ import DirectorySelect from '../../components/DirectorySelect.vue'
 import SelectField from '../../components/SelectField.vue'
 import { api } from '../../lib/api'
 import { useData } from '../../lib/data'
+import { copyJSON } from '../../lib/json'
 import { channelNames, words, type Channel } from '../../lib/names'
 import { can } from '../../lib/session'
 import { useSettled } from '../../lib/settled'
@@ -14,6 +15,7 @@ import { texts } from '../../lib/text'
 import MessageSample from '../sending/MessageSample.vue'
 import PreviewFault from '../sending/PreviewFault.vue'
 import VariableFields from '../sending/VariableFields.vue'
+import { standInsFor } from '../sending/variables'
 import { languageName, templateWords, type Template } from './definition'
 
 /** language and channel are those being edited, which the preview follows. */
@@ -31,7 +33,7 @@ const t = texts(
   {
     title: '预览',
     data: '示例数据',
-    all: '模板涉及的全部渠道',
+    all: '全部已设渠道',
     own: '跟随接收人',
     standIn: '不选择时，接收人字段显示为 [name] 等占位符。',
     blank: '填写标题或正文后，这里会显示效果。',
@@ -73,7 +75,7 @@ function sampleRecipient(): Schemas['SampleRecipient'] | undefined {
 const asked = useSettled(() => ({
   template: props.definition,
   trial: {
-    data: data.value,
+    data: { ...standInsFor(props.definition), ...copyJSON(data.value ?? {}) },
     recipient: sampleRecipient(),
     locale: shown.value.language,
     channels: shown.value.channel ? [shown.value.channel as Channel] : undefined,

@@ -92,7 +92,7 @@ const columns: Column<Row>[] = [
     <template #cell-actions="{ row }">
       <ElButton v-if="row.version !== current" link type="primary" @click="rollBack.run(row.version ?? 0)">{{
         t.rollBack
-      }}</ElButton>
+      }}</ElButton><span v-else />
     </template>
   </ListView>
 </template>

@@ -73,9 +73,9 @@ async function remove(variant: string) {
   margin-bottom: 12px;
 }
 .label {
-  min-width: 4.6em;
+  min-width: 4.8em;
 }
 .el-select {
-  width: 10.5em;
+  width: 11.5em;
 }
 </style>
