@@ -74,7 +74,7 @@ func (a *Alerts) failures(ctx context.Context, settings Settings, seen sightings
 	for c, n := range bad {
 		if c != task.AlertChannel && n >= settings.MinFailures && 100*n >= settings.FailurePercent*all[c] {
 			seen.add(failureRate, c, Warning, "%[1]s 渠道最近 5 分钟的 %[3]d 条消息中有 %[2]d 条失败或结果未知。\n"+
-				"%[2]d of the last 5 minutes' %[3]d targets on %[1]s failed or are unknown.", c, n, all[c])
+				"%[2]d of the last 5 minutes' %[3]d messages on %[1]s failed or are unknown.", c, n, all[c])
 		}
 	}
 	return err
@@ -83,7 +83,7 @@ func (a *Alerts) failures(ctx context.Context, settings Settings, seen sightings
 func (s sightings) backlogs(backlogs []task.Backlog, settings Settings) {
 	for _, b := range backlogs {
 		if b.Age >= time.Duration(settings.BacklogAge) {
-			s.add(backlog, b.Provider, Warning, "%[1]s 最早的一条消息已等待 %[2]s。\nThe oldest target for %[1]s has waited %[2]s.",
+			s.add(backlog, b.Provider, Warning, "%[1]s 最早的一条消息已等待 %[2]s。\nThe oldest message for %[1]s has waited %[2]s.",
 				b.Provider, input.Duration(b.Age.Round(time.Second)))
 		}
 	}
@@ -106,8 +106,8 @@ func (s sightings) stuck(kind string, n int) {
 func (a *Alerts) runs(ctx context.Context, settings Settings, seen sightings) error {
 	trouble, err := a.schedules.Trouble(ctx, time.Duration(settings.StuckAfter))
 	if seen.stuck("schedule", trouble.Overdue); trouble.Failing > 0 {
-		seen.add(runFailed, "runs", Warning, "最近 1 小时内至少有 %[1]d 个定时任务或提醒发送失败，可用 failing=true 列出。\n"+
-			"At least %[1]d schedules or reminders have failed in the last hour; list them with failing=true.", trouble.Failing)
+		seen.add(runFailed, "runs", Warning, "最近 1 小时内至少有 %[1]d 个定时任务或提醒发送失败。\n"+
+			"At least %[1]d schedules or reminders have failed in the last hour.", trouble.Failing)
 	}
 	return err
 }

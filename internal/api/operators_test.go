@@ -83,9 +83,10 @@ func TestSessionsEndAtOnceOnEveryNode(t *testing.T) {
 		first.Refused(401, "signed_out", page, nil)
 
 		first, second = fresh(), fresh()
-		first.Refused(422, "wrong_password", "PUT /v1/session/password", object{"password": "wrong", "new_password": "ｆｕｌｌ width password"})
+		const fullWidth = "ｆｕｌｌ width password"
+		first.Refused(422, "wrong_password", "PUT /v1/session/password", object{"password": "wrong", "new_password": fullWidth})
 		first.Refused(422, "weak_password", "PUT /v1/session/password", object{"password": testbed.Password, "new_password": "short"})
-		first.OK("PUT /v1/session/password", object{"password": testbed.Password, "new_password": "ｆｕｌｌ width password"})
+		first.OK("PUT /v1/session/password", object{"password": testbed.Password, "new_password": fullWidth})
 		first.OK(page, nil)
 		second.Refused(401, "signed_out", page, nil)
 		h.Refused(401, "wrong_password", signIn, as("operator", testbed.Password), anyToken...)

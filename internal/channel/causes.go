@@ -5,10 +5,10 @@ import "time"
 // The causes that several providers share.
 var (
 	BadCredentials = Explain(Blocked,
-		"The provider does not accept our credentials.", "Correct them in the provider's settings. Waiting targets then go by themselves.",
+		"The provider does not accept our credentials.", "Correct them in the provider's settings. Waiting messages then go by themselves.",
 		"服务商不接受当前的密钥。", "请在服务商设置中更正密钥，等待中的消息随后会自动发出。")
 	BadSettings = Explain(Blocked,
-		"The provider does not accept our settings.", "Compare the provider's settings with its console. Waiting targets then go by themselves.",
+		"The provider does not accept our settings.", "Compare the provider's settings with its console. Waiting messages then go by themselves.",
 		"服务商不接受当前的配置。", "请对照服务商控制台核对配置，等待中的消息随后会自动发出。")
 	NotPermitted = Explain(Blocked,
 		"The account is suspended, or may not make this call.", "Check the account's state and permissions in the provider's console.",
@@ -20,7 +20,7 @@ var (
 		"The provider finds this server's clock wrong.", "Set the clock right on every node.",
 		"服务商认为本服务器的时间不准。", "请校准每个节点的系统时间。")
 	NoBalance = Explain(Blocked,
-		"The account has run out of credit.", "Top it up. Waiting targets then go by themselves.",
+		"The account has run out of credit.", "Top it up. Waiting messages then go by themselves.",
 		"账户余额或套餐已用完。", "请充值，等待中的消息随后会自动发出。")
 	QuotaSpent = Explain(Blocked,
 		"The account has reached its daily or monthly limit.", "Raise the limit in the provider's console, or wait for it to start again.",

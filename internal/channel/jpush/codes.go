@@ -28,7 +28,7 @@ var codes = channel.Codes{
 		"The application has used up this minute's calls.", "Nothing, if it is rare. Otherwise lower the provider's rate_per_second, or buy a larger quota.",
 		"应用本分钟的调用次数已用完。", "偶尔出现无需处理；经常出现请调低 rate_per_second，或购买更高的额度。").Wait(time.Minute),
 	"2005": channel.Explain(channel.Blocked,
-		"JPush finds that the application sends too much.", "Ask JPush to lift the limit. Waiting targets then go by themselves.",
+		"JPush finds that the application sends too much.", "Ask JPush to lift the limit. Waiting messages then go by themselves.",
 		"极光认为该应用的发送量超出合理范围。", "请联系极光解除限制，等待中的消息随后会自动发出。"),
 	"2008": channel.Explain(channel.Later,
 		"The application has used up today's broadcasts.", "Replay tomorrow. Pushes by alias should not count, so ask JPush if it recurs.",

@@ -78,7 +78,7 @@ func newCodes() channel.Codes {
 			"The mail server refuses our connection or login.", "Read its reply, and check the account and that this server's IP address may connect.",
 			"邮件服务器拒绝了连接或登录。", "请查看服务器的回复，检查账号状态，并确认本服务器的 IP 允许连接。"),
 		ofSender: channel.Explain(channel.Blocked,
-			"The mail server does not let us send from this address.", "Set from to an address that the account owns. Waiting targets then go by themselves.",
+			"The mail server does not let us send from this address.", "Set from to an address that the account owns. Waiting messages then go by themselves.",
 			"邮件服务器不允许使用该发件地址。", "请把 from 改为该账号名下的地址，等待中的消息随后会自动发出。"),
 		ofPolicy: channel.Explain(channel.Unfit,
 			"The mail server will not carry our mail to this address.", "Read its reply, check that the account may send to outside addresses, then replay.",

@@ -17,14 +17,14 @@ var codes = channel.Codes{
 	"70050":        channel.TooFast.Wait(time.Minute),
 	"20007":        channel.OptedOut,
 	"90008": channel.Explain(channel.Blocked,
-		"Tencent IM does not know the sending account.", "Import it, or correct from_account. Waiting targets then go by themselves.",
+		"Tencent IM does not know the sending account.", "Import it, or correct from_account. Waiting messages then go by themselves.",
 		"发送方账号在腾讯云 IM 中不存在。", "请导入该账号，或更正 from_account，等待中的消息随后会自动发出。"),
 	"20012": channel.Explain(channel.Blocked,
-		"The sending account is muted.", "Lift the mute, or change from_account. Waiting targets then go by themselves.",
+		"The sending account is muted.", "Lift the mute, or change from_account. Waiting messages then go by themselves.",
 		"发送方账号已被禁言。", "请解除禁言，或更换 from_account，等待中的消息随后会自动发出。"),
 }.
 	Add(channel.Explain(channel.Unfit,
-		"Tencent IM does not know the recipient's account, or the sender's.", "Import the account, then replay. If every target fails so, check from_account.",
+		"Tencent IM does not know the recipient's account, or the sender's.", "Import the account, then replay. If every message fails so, check from_account.",
 		"接收方或发送方账号在腾讯云 IM 中不存在。", "请导入账号后重发；如果所有消息都这样失败，请检查 from_account。"), "20003", "90048").
 	Add(channel.Explain(channel.Rejected,
 		"The application's own callback, or a rule on friendship, refused the message.", "Check the callback and the friendship rules in Tencent's console, then replay.",
@@ -40,7 +40,7 @@ var codes = channel.Codes{
 		"90001", "90002", "90003", "90004", "90005", "90007", "90010", "90026", "90031", "90044").
 	Add(channel.BadCredentials, codeSigInvalid, "70002", "70003", "70005", "70009", "70013", "70014", "70016", "60004", "60005").
 	Add(channel.Explain(channel.Blocked,
-		"The account in the admin setting is not an admin of the application.", "Make it one in Tencent's console, or correct the setting. Waiting targets then go by themselves.",
+		"The account in the admin setting is not an admin of the application.", "Make it one in Tencent's console, or correct the setting. Waiting messages then go by themselves.",
 		"admin 设置中的账号不是该应用的管理员。", "请在腾讯云控制台将其设为管理员，或更正设置，等待中的消息随后会自动发出。"), "60010", "90009", "70403").
 	Add(channel.BadSettings, "60006", "60012", "70020", "60002", "60009").
 	Add(channel.NotPermitted, "60016", "60017").

@@ -22,10 +22,10 @@ var (
 		"This member has no valid WeCom API licence.", "Activate a licence for them, then replay.",
 		"该成员没有有效的企业微信接口许可。", "请为该成员激活接口许可后重发。")
 	badAgent = channel.Explain(channel.Blocked,
-		"agent_id is not the application that the secret belongs to.", "Copy both from the same application. Waiting targets then go by themselves.",
+		"agent_id is not the application that the secret belongs to.", "Copy both from the same application. Waiting messages then go by themselves.",
 		"agent_id 与 secret 不属于同一个应用。", "请从同一个应用复制这两项，等待中的消息随后会自动发出。")
 	badRobot = channel.Explain(channel.Blocked,
-		"The robot's key is wrong, or the robot was removed or switched off.", "Check the robot in its group chat, and correct the key. Waiting targets then go by themselves.",
+		"The robot's key is wrong, or the robot was removed or switched off.", "Check the robot in its group chat, and correct the key. Waiting messages then go by themselves.",
 		"群机器人的 key 有误，或机器人已被移除、停用。", "请在群聊中检查机器人并更正 key，等待中的消息随后会自动发出。")
 	badCustomer = channel.Explain(channel.Rejected,
 		"WeCom does not know this customer or tag, or this member may not manage them.", "Check the ids, and that the customer is the member's contact.",

@@ -76,6 +76,6 @@ async function remove(variant: string) {
   min-width: 4.8em;
 }
 .el-select {
-  width: 11.5em;
+  width: 12.5em;
 }
 </style>

@@ -27,7 +27,7 @@ const t = texts(
   {
     hint: 'A notification may have any topic. Those listed here get a name, and appear in users’ notification settings.',
     add: 'New topic',
-    search: 'Key, name or description',
+    search: 'Key or name',
     key: 'Key',
     description: 'Description',
     muting: 'Muting',
