@@ -48,9 +48,15 @@ export class Shop {
     page: Page,
     { body = '<notifyhub-inbox token-url="/token"></notifyhub-inbox>', hub = this.hub.url, at = this.url, headers = {} } = {},
   ) {
-    this.headers = headers
-    this.html = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+    const html = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
       <title>Shop</title><main>${body}</main><script src="${hub}/widget.js"></script>`
+    await this.show(page, html, headers, at)
+  }
+
+  /** show opens a page exactly as it is given. */
+  async show(page: Page, html: string, headers = {}, at = this.url) {
+    this.html = html
+    this.headers = headers
     await page.goto(`${at}/admin/home`)
   }
 

@@ -19,8 +19,9 @@ const attributes = [
 type Attribute = (typeof attributes)[number]
 export type Options = Partial<Record<Attribute, string>>
 
-// The script knows its own address only while it first runs.
-const scriptBase = new URL('.', (document.currentScript as HTMLScriptElement | null)?.src || location.href).href
+// The script knows its own address only while it first runs. A module is not the current script, but its stack names it.
+const script = (document.currentScript as HTMLScriptElement | null)?.src || new Error().stack?.match(/https?:\S+/)?.[0]
+const scriptBase = new URL('.', script ?? location.href).href
 
 // A host's Content-Security-Policy may refuse a <style>, but not a constructed sheet.
 const sheet = new CSSStyleSheet()
@@ -83,6 +84,8 @@ export class InboxElement extends HTMLElement {
     this.layer.host.remove()
     this.session?.close()
     this.session = undefined
+    // By the time the element is put back, the first token may be a former user's.
+    if (this.tokenSource()) this.options.token = undefined
   }
 
   private tokenSource(): TokenSource | undefined {

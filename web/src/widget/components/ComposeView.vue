@@ -72,7 +72,7 @@ async function send() {
     </div>
     <label class="field"
       ><b>{{ t.title }}</b
-      ><input v-model="draft.title" type="text" maxlength="200" :required="!draft.body"
+      ><input v-model="draft.title" type="text" maxlength="200" :required="!draft.body" @keydown.enter.prevent
     /></label>
     <label class="field"
       ><b>{{ t.body }}</b

@@ -4,6 +4,8 @@ import { follow } from './stream'
 import { share } from './tabs'
 
 const gatherFor = 100
+/** readEvery bounds what a run of events costs the server, since every tab reads for itself. */
+const readEvery = 1000
 
 /** useLive calls onChange whenever the inbox may have changed, and returns whether the stream works. */
 export function useLive(
@@ -15,14 +17,17 @@ export function useLive(
   const online = ref(true)
   const awake = ref(true)
   let gathering: Timer
+  let lastRead = -Infinity
 
   // A failed try counts as a change too, so that a proxy which breaks only the stream leaves the inbox polling.
   function onNews(working: boolean) {
     online.value = working
+    const wait = Math.max(gatherFor, lastRead + readEvery - performance.now())
     gathering ??= setTimeout(() => {
       gathering = undefined
+      lastRead = performance.now()
       onChange()
-    }, gatherFor)
+    }, wait)
   }
 
   function wake() {

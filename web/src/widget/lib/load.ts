@@ -76,10 +76,10 @@ export async function readPages<P extends Page<unknown>>(
   read: (query: { limit: number; cursor?: string }) => Promise<P>,
   wanted = Infinity,
 ): Promise<P> {
-  const limit = Math.min(wanted, 200)
-  const all = await read({ limit })
+  const limitAfter = (count: number) => Math.min(wanted - count, 200)
+  const all = await read({ limit: limitAfter(0) })
   while (all.next_cursor && all.items.length < wanted) {
-    const page = await read({ limit, cursor: all.next_cursor })
+    const page = await read({ limit: limitAfter(all.items.length), cursor: all.next_cursor })
     all.items.push(...page.items)
     all.next_cursor = page.next_cursor
   }

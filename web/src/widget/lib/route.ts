@@ -18,7 +18,9 @@ export function useRoute(inUrl: () => boolean): Route {
   function parse(): Route {
     const params = fragment()
     const given = Object.fromEntries(fields.map((field) => [field, params.get(field) ?? '']))
-    return { ...start, ...given, view: views.find((view) => view === given.view) ?? start.view }
+    // The item becomes part of a path, where a word such as "me" would name another call.
+    const item = given.item?.match(/^\d+$/)?.[0] ?? ''
+    return { ...start, ...given, item, view: views.find((view) => view === given.view) ?? start.view }
   }
 
   function read() {

@@ -34,6 +34,7 @@ export function createSession(source: () => TokenSource | undefined) {
   let token = ''
   let renewal: Promise<void> | undefined
   let timer: Timer
+  let closed = false
   let failures = 0 // of the source, in a row
   let refusals = 0 // by the server, in a row
 
@@ -42,13 +43,19 @@ export function createSession(source: () => TokenSource | undefined) {
     timer = setTimeout(() => void renew(), Math.min(milliseconds, longestTimer))
   }
 
-  function close() {
+  function dropRenewal() {
     clearTimeout(timer)
     renewal = undefined
   }
 
+  /** close is final: the 401 of a request that was still under way must not start the renewals again. */
+  function close() {
+    closed = true
+    dropRenewal()
+  }
+
   function hold(next: string) {
-    close()
+    dropRenewal()
     const { sub = '', exp = 0 } = claimsOf((token = next))
     state.user = sub
     state.status = sub ? 'ready' : 'expired'
@@ -59,7 +66,7 @@ export function createSession(source: () => TokenSource | undefined) {
 
   function renew(): Promise<void> | undefined {
     const ask = source()
-    if (renewal || !ask) return renewal
+    if (closed || renewal || !ask) return renewal
     const attempt: Promise<void> = new Promise<Granted>((resolve, reject) => {
       setTimeout(() => reject(new Error('no answer')), patience)
       resolve(ask())
