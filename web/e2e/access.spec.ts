@@ -1,7 +1,6 @@
 import type { Page } from '@playwright/test'
-import { readFile } from 'node:fs/promises'
 import type { Hub } from './support/hub'
-import { choose, expect, expectAccessible, hostile, press, test } from './support/test'
+import { button, choose, expect, expectAccessible, exported, hostile, press, test } from './support/test'
 
 async function takeSecret(page: Page): Promise<string> {
   const secret = await page.getByRole('dialog').locator('code').innerText()
@@ -67,8 +66,7 @@ test('a key is made, copied, used, changed, rotated and revoked', async ({ page,
   await page.getByText('Detail', { exact: true }).first().click()
   await expect(page.getByText('revoked_at')).toBeVisible()
   await expectAccessible(page)
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')])
-  const csv = await readFile(await download.path(), 'utf8')
+  const csv = await exported(page)
   expect(csv).toContain('"test-admin","Revoked an API key"')
   expect(csv).not.toContain(key)
 })
@@ -151,3 +149,16 @@ for (const role of ['viewer', 'operator'] as const) {
     expect(await callFrom(page, 'POST /v1/providers/x/test')).toBe(role === 'viewer' ? 'role_too_low' : 'not_found')
   })
 }
+
+test('a new key is shown even if Escape is pressed while it is being made', async ({ page, hub }) => {
+  await hub.signIn(page, 'admin', '/keys')
+  await press(page, 'New key')
+  await page.getByRole('dialog').getByLabel('Application', { exact: true }).fill('orders')
+  await page.route('**/v1/api-keys', async (route) => {
+    await page.keyboard.press('Escape')
+    await expect(button(page, 'Cancel')).toBeDisabled()
+    await route.continue()
+  })
+  await press(page, 'Create key')
+  expect(await takeSecret(page)).toMatch(/^nh_/)
+})

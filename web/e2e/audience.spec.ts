@@ -1,6 +1,5 @@
 import type { Page } from '@playwright/test'
-import { readFile } from 'node:fs/promises'
-import { choose, expect, expectAccessible, hostile, press, test } from './support/test'
+import { choose, confirm, expect, expectAccessible, exported, hostile, press, test } from './support/test'
 
 const oddId = 'a/b ?c#d%2F+e'
 const encoded = encodeURIComponent(oddId)
@@ -8,16 +7,10 @@ const encoded = encodeURIComponent(oddId)
 const field = (page: Page, label: string) => page.getByRole('dialog').getByLabel(label, { exact: true })
 const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true })
 const edit = (page: Page, name: string) => region(page, name).getByRole('button', { name: 'Edit' }).click()
-const pressInDialog = (page: Page, name: string) => press(page.getByRole('dialog'), name)
 
 async function submit(page: Page, name = 'Save') {
-  await pressInDialog(page, name)
+  await confirm(page, name)
   await expect(page.getByRole('dialog')).toHaveCount(0)
-}
-
-async function exported(page: Page): Promise<string> {
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')])
-  return readFile(await download.path(), 'utf8')
 }
 
 test('a recipient with an odd id is created, edited, deactivated and deleted', async ({ page, hub }) => {
@@ -30,11 +23,11 @@ test('a recipient with an odd id is created, edited, deactivated and deleted', a
   await field(page, 'Phone').fill('138 0013 8000')
   await field(page, 'Role').press('ArrowDown')
   await page.getByRole('option', { name: 'Member' }).click()
-  await pressInDialog(page, 'Add an address')
+  await confirm(page, 'Add an address')
   await page.keyboard.type('jpush')
   await field(page, 'Address').fill('u1001')
   await field(page, 'Attributes').fill('{"card": 6222021234567890123}')
-  await pressInDialog(page, 'Create')
+  await confirm(page, 'Create')
   await expect(page.getByRole('alert')).toContainText('already exists')
   expect(await hub.call('GET /v1/recipients/taken')).toEqual({ id: 'taken', name: '前台', role: 'customer', active: true })
   await expectAccessible(page)
@@ -100,14 +93,14 @@ test('an id without a profile has preferences and an unread count', async ({ pag
   await expect(page.getByText('1 unread. The count was right.')).toBeVisible()
 
   await edit(page, 'Preferences')
-  await pressInDialog(page, 'Add a mute')
+  await confirm(page, 'Add a mute')
   await choose(page, 'Channel', 'All personal channels')
   await field(page, 'Topic').fill('security')
-  await pressInDialog(page, 'Add a mute')
+  await confirm(page, 'Add a mute')
   await field(page, 'Topic').last().fill('promo')
   await page.getByText('Their own quiet hours').click()
   await field(page, 'From').fill('21:30')
-  await pressInDialog(page, 'Save')
+  await confirm(page, 'Save')
   await expect(page.getByRole('alert')).toContainText('mandatory')
   await expectAccessible(page)
   await page.getByRole('group', { name: 'Muted 1' }).getByRole('button', { name: 'Remove' }).click()
@@ -126,7 +119,7 @@ test('stations and topics are created and changed, and never replaced by a new o
   await hub.signIn(page, 'operator', '/stations')
   await press(page, 'New station')
   await field(page, 'ID').fill(oddId)
-  await pressInDialog(page, 'Create')
+  await confirm(page, 'Create')
   await expect(page.getByRole('alert')).toContainText('already exists')
   await field(page, 'ID').fill('99')
   await submit(page, 'Create')
@@ -178,7 +171,7 @@ test('each rule is edited by itself, and refused addresses are explained', async
   await expect(region(page, 'Frequency caps')).toContainText('At most 1 in 7 days')
   await edit(page, 'Frequency caps')
   await page.getByRole('button', { name: 'Remove' }).first().click()
-  await pressInDialog(page, 'Add a cap')
+  await confirm(page, 'Add a cap')
   await field(page, 'At most (messages)').last().fill('5')
   await expectAccessible(page)
   await submit(page)
@@ -198,7 +191,7 @@ test('each rule is edited by itself, and refused addresses are explained', async
   await page.getByRole('tab', { name: 'Suppression list' }).click()
   await press(page, 'Add addresses')
   await field(page, 'Addresses').fill(`138 0013 8000\n\n${hostile}\n13900139000\n1.37E+10`)
-  await pressInDialog(page, 'Add')
+  await confirm(page, 'Add')
   await expect(page.getByRole('dialog').getByRole('listitem')).toContainText([
     `${hostile} – Not a phone number`,
     '1.37E+10 – Not a phone',
@@ -215,7 +208,7 @@ test('each rule is edited by itself, and refused addresses are explained', async
   await submit(page, 'Remove')
   await press(page, 'Remove several')
   await field(page, 'Addresses').fill('13900139000\n13700137000')
-  await pressInDialog(page, 'Remove')
+  await confirm(page, 'Remove')
   await expect(page.getByRole('dialog').getByRole('listitem')).toHaveText(['13900139000 – Not on this channel’s list'])
   expect(await listed()).toEqual(['+8613800138000'])
 })

@@ -1,9 +1,7 @@
-import type { Page } from '@playwright/test'
 import { password, type Hub } from './support/hub'
-import { choose, expect, expectAccessible, hostile, test } from './support/test'
+import { button, choose, expect, expectAccessible, hostile, test } from './support/test'
 
 const causes = async (hub: Hub, query = '') => (await hub.call(`GET /v1/failures?limit=200&${query}`)).items
-const button = (within: Pick<Page, 'getByRole'>, name: string) => within.getByRole('button', { name, exact: true })
 
 /** strand sends to stations that have no main account, which is a failure, and returns how to mend them. */
 async function strand(hub: Hub, stations: string[], more = {}) {

@@ -49,6 +49,19 @@ test('an ended session asks for the password again, and keeps the open form', as
   await expect(page.getByText('Password changed')).toBeVisible()
 })
 
+test('a change of role drops what the last role was shown', async ({ page, hub }) => {
+  await hub.call('PUT /v1/recipients/1001', { name: 'Front desk', phone: '13800138000' })
+  await hub.signIn(page, 'operator', '/recipients')
+  await expect(page.getByRole('main')).toContainText('00138000')
+
+  await hub.call('PATCH /v1/operators/test-operator', { role: 'viewer' })
+  await page.route('**/v1/recipients?*', () => undefined) // never answered, so only what was kept could be shown
+  await page.evaluate(() => dispatchEvent(new Event('focus')))
+  await expect(page.getByRole('button', { name: /Account/ })).toContainText('Viewer')
+  await expect(page.getByRole('heading', { name: 'Recipients' })).toBeVisible()
+  await expect(page.getByRole('main')).not.toContainText('00138000')
+})
+
 test.describe('in a Chinese browser with a dark theme', () => {
   test.use({ locale: 'zh-CN', colorScheme: 'dark' })
 

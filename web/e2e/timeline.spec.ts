@@ -2,9 +2,8 @@ import type { Page } from '@playwright/test'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { expect, expectAccessible, hostile, test } from './support/test'
+import { button, expect, expectAccessible, hostile, test } from './support/test'
 
-const button = (within: Pick<Page, 'getByRole'>, name: string) => within.getByRole('button', { name, exact: true })
 const events = (page: Page) => page.getByRole('main').getByRole('listitem')
 
 async function search(page: Page, text: string) {

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib'
-import { bell, button, expectUnread, row, test } from './support/shop'
-import { expect, hostile } from './support/test'
+import { bell, expectUnread, row, test } from './support/shop'
+import { button, expect, hostile } from './support/test'
 
 test('the script is under 50 KB gzipped', async ({ hub }) => {
   const script = await (await fetch(`${hub.url}/widget.js`)).text()

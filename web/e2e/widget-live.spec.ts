@@ -1,6 +1,6 @@
 import type { Page, Route } from '@playwright/test'
-import { bell, button, expectListed, expectUnread, test } from './support/shop'
-import { expect } from './support/test'
+import { bell, expectListed, expectUnread, test } from './support/shop'
+import { button, expect } from './support/test'
 
 test('a token is renewed before it expires, and the stream goes on', async ({ page, shop }) => {
   shop.tokenLife = 5

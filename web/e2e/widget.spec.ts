@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test'
-import { bell, button, expectListed, expectUnread, row, test } from './support/shop'
-import { expect, expectAccessible } from './support/test'
+import { bell, expectListed, expectUnread, row, test } from './support/shop'
+import { button, expect, expectAccessible } from './support/test'
 
 async function act(page: Page, title: string, action: string) {
   await row(page, title).hover()

@@ -137,7 +137,6 @@ export const test = base.extend<{ shop: Shop }>({
   },
 })
 
-export const button = (page: Pick<Page, 'getByRole'>, name: string) => page.getByRole('button', { name, exact: true })
 export const bell = (page: Page) => page.getByRole('button', { name: /^Notifications/ })
 export const row = (page: Page, title: string) => page.getByRole('listitem').filter({ hasText: title })
 

@@ -1,5 +1,6 @@
 import AxeBuilder from '@axe-core/playwright'
 import { test as base, expect, type Locator, type Page } from '@playwright/test'
+import { readFile } from 'node:fs/promises'
 import { Hub } from './hub'
 
 export { expect }
@@ -59,12 +60,20 @@ export async function choose(page: Page, label: string, option: string | RegExp)
   await page.getByRole('option', { name: option, exact: true }).click()
 }
 
+export const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true })
+
 /** press clicks the button with a name, on a page or in a part of one. */
 export async function press(within: Page | Locator, name: string) {
-  await within.getByRole('button', { name, exact: true }).click()
+  await button(within, name).click()
 }
 
 /** confirm presses a button of the dialog that is open, and not the one of the same name behind it. */
-export async function confirm(page: Page, button: string) {
-  await press(page.getByRole('dialog'), button)
+export async function confirm(page: Page, name: string) {
+  await press(page.getByRole('dialog'), name)
+}
+
+/** exported saves the list that is on screen, and returns the file's text. */
+export async function exported(page: Page): Promise<string> {
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Export CSV')])
+  return readFile(await download.path(), 'utf8')
 }

@@ -1,4 +1,4 @@
-<!-- A form in a dialog. Enter submits it, and it stays open with its error if that fails. -->
+<!-- A form in a dialog. Enter submits it, and it stays open until the answer has come, with its error if it fails. -->
 <script setup lang="ts">
 import { ElButton, ElDialog, ElForm } from 'element-plus'
 import { onUnmounted, ref } from 'vue'
@@ -34,6 +34,7 @@ onUnmounted(() => opener instanceof HTMLElement && opener.focus())
     top="7vh"
     append-to-body
     :close-on-click-modal="false"
+    :before-close="(close) => action.busy || close()"
     @opened="focusFirst"
     @close="$emit('close')"
   >
@@ -41,7 +42,7 @@ onUnmounted(() => opener instanceof HTMLElement && opener.focus())
       <div ref="fields"><slot /></div>
       <ErrorNote :error="action.error" />
       <div class="row buttons">
-        <ElButton @click="$emit('close')">{{ words.cancel }}</ElButton>
+        <ElButton :disabled="action.busy" @click="$emit('close')">{{ words.cancel }}</ElButton>
         <ElButton type="primary" native-type="submit" :loading="action.busy" :disabled="disabled">{{
           submitLabel ?? words.save
         }}</ElButton>

@@ -18,8 +18,10 @@ const copies = new WeakMap<Response, Response>()
 
 api.use({
   onRequest: ({ request }) => request.headers.set('X-CSRF-Token', session.value?.csrf_token ?? 'none'),
-  onResponse({ response, schemaPath }) {
-    if (response.status === 401 && schemaPath !== '/v1/session') expired.value = true
+  onResponse({ request, response, schemaPath }) {
+    // A late refusal of the last session says nothing about this one.
+    const current = request.headers.get('X-CSRF-Token') === session.value?.csrf_token
+    if (response.status === 401 && current && schemaPath !== '/v1/session') expired.value = true
     if (response.ok) copies.set(response, response.clone())
   },
 })

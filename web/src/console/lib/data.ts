@@ -2,8 +2,8 @@ import { QueryClient, useInfiniteQuery, useQuery } from '@tanstack/vue-query'
 import { ElMessage, ElMessageBox } from 'element-plus'
 import { computed, reactive, ref, shallowReactive, watch, watchEffect } from 'vue'
 import { ApiError } from '@/api'
-import { result, type Call } from './api'
-import { explainError } from './errors'
+import { expired, result, type Call } from './api'
+import { errorText } from './errors'
 import { words } from './names'
 
 export const queries = new QueryClient({
@@ -45,7 +45,7 @@ export function useLoaded<T>(key: () => unknown[], load: () => Promise<T>, optio
     queryKey: computed(key),
     queryFn: load,
     enabled: computed(() => options.when?.() ?? true),
-    refetchInterval: (query) => options.every?.(query.state.data) ?? false,
+    refetchInterval: (query) => !expired.value && (options.every?.(query.state.data) ?? false),
     // With keep, the last answer stays while the next key loads, as a live preview wants.
     placeholderData: (last) => (options.keep ? last : undefined) as never,
   })
@@ -80,7 +80,12 @@ export function useList<T>(key: () => unknown[], call: PageCall<T>, options: Opt
     initialPageParam: '',
     getNextPageParam: (last: Page<T>) => last.next_cursor || undefined,
     enabled: computed(() => options.when?.() ?? true),
-    refetchInterval: (query) => options.every?.(itemsOf(query.state.data)) ?? false,
+    // Loading again means every page so far, and a search far back has very many.
+    refetchInterval: ({ state: { data } }) => {
+      const every = !expired.value && options.every?.(itemsOf(data))
+      return every ? every * (data?.pages.length ?? 1) : false
+    },
+    refetchOnWindowFocus: ({ state: { data } }) => (data?.pages.length ?? 1) === 1,
   })
   // A list may answer with a short page and a cursor, rather than keep us waiting. Then we ask on.
   const wanted = ref(pageSize)
@@ -137,11 +142,16 @@ interface ActionOptions<A extends unknown[], T> {
 
 /** useAction makes one change at a time, and then reloads whatever is on screen. */
 export function useAction<A extends unknown[], T>(call: (...args: A) => Call<T>, options: ActionOptions<A, T> = {}) {
+  let asking = false
   const action = shallowReactive({
     busy: false,
     error: null as unknown,
     async run(...args: A): Promise<void> {
-      if (action.busy || (options.confirm && !(await confirmed(options.confirm(...args))))) return
+      if (action.busy || asking) return
+      if (options.confirm) {
+        asking = true
+        if (!(await confirmed(options.confirm(...args)).finally(() => (asking = false)))) return
+      }
       action.busy = true
       action.error = null
       try {
@@ -161,8 +171,7 @@ export function useAction<A extends unknown[], T>(call: (...args: A) => Call<T>,
 }
 
 export function showError(error: unknown): void {
-  const { sentence, detail } = explainError(error)
-  ElMessage.error({ message: detail ? `${sentence}：${detail}` : sentence, duration: 8000, showClose: true })
+  ElMessage.error({ message: errorText(error), duration: 8000, showClose: true })
 }
 
 /** confirmed asks a question, and tells whether its button was pressed. */

@@ -80,3 +80,9 @@ export function explainError(error: unknown): { sentence: string; detail?: strin
     ? { sentence: chinese[error.code] ?? '操作未完成', detail: error.message }
     : { sentence: error.message }
 }
+
+/** errorText is explainError in one line. */
+export function errorText(error: unknown): string {
+  const { sentence, detail } = explainError(error)
+  return detail ? `${sentence}：${detail}` : sentence
+}

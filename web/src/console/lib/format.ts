@@ -1,4 +1,4 @@
-import { locale } from './text'
+import { locale, texts } from './text'
 
 const numbers = new Intl.NumberFormat(locale)
 const percents = new Intl.NumberFormat(locale, { style: 'percent', maximumFractionDigits: 1, roundingMode: 'trunc' })
@@ -48,5 +48,6 @@ export const parseDuration = (text: string): number =>
 export function formatSetDuration(text: string): string {
   const ms = parseDuration(text)
   const [unit, size] = units.find(([, size]) => ms % size === 0) ?? ['millisecond', 1]
-  return new Intl.NumberFormat(locale, { style: 'unit', unit, unitDisplay: 'long' }).format(ms / size)
+  const written = new Intl.NumberFormat(locale, { style: 'unit', unit, unitDisplay: 'long' }).format(ms / size)
+  return texts(written, written.replace(/(?<=\d)(?=\p{L})/u, ' '))
 }

@@ -6,7 +6,8 @@ import AudiencePicker from '../../components/AudiencePicker.vue'
 import SelectField from '../../components/SelectField.vue'
 import { channelNames, channels, type Channel } from '../../lib/names'
 import { texts } from '../../lib/text'
-import ChannelFields from './ChannelFields.vue'
+import type { OutsideChannel } from '../sending/message'
+import ProviderFields from '../sending/ProviderFields.vue'
 
 const route = defineModel<Schemas['AlertRoute']>({ required: true })
 
@@ -15,18 +16,19 @@ const t = texts(
     severity: 'Told of',
     severities: { warning: 'Every alert', critical: 'Only critical alerts' },
     channels: 'Channels',
+    params: '{{kind}}, {{subject}}, {{severity}} and {{state}} are filled in.',
     inbox: 'Recipients and stations always get it in their inbox too.',
   },
   {
     severity: '告警级别',
     severities: { warning: '全部告警', critical: '仅严重告警' },
     channels: '渠道',
+    params: '可使用 {{kind}}、{{subject}}、{{severity}} 和 {{state}}。',
     inbox: '接收人和服务站总会同时收到站内信。',
   },
 )
 
-type Outside = Exclude<Channel, 'inbox'>
-const isOutside = (channel: Channel): channel is Outside => channel !== 'inbox'
+const isOutside = (channel: Channel): channel is OutsideChannel => channel !== 'inbox'
 
 const chosen = computed({
   get: () => route.value.channels ?? [],
@@ -53,10 +55,12 @@ const chosen = computed({
         </ElCheckboxGroup>
         <p class="hint">{{ t.inbox }}</p>
       </ElFormItem>
-      <ChannelFields
+      <ProviderFields
         v-for="channel in chosen.filter(isOutside)"
         :key="channel"
         :channel="channel"
+        :params-hint="t.params"
+        routed
         :model-value="route.options?.[channel] ?? {}"
         @update:model-value="route.options = { ...route.options, [channel]: $event }"
       />

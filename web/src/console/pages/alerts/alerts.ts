@@ -1,8 +1,8 @@
 import type { RouteLocationRaw } from 'vue-router'
 import type { Schemas } from '@/api'
 import { channelNames } from '../../lib/names'
+import { providerPath } from '../../lib/paths'
 import { language, texts } from '../../lib/text'
-import { providerPath } from '../providers/providers'
 
 export type Alert = Schemas['Alert']
 

@@ -1,8 +1,8 @@
 import type { Schemas } from '@/api'
-import { formatNumber, parseDuration } from '../../lib/format'
+import { formatNumber, formatSetDuration } from '../../lib/format'
 import { channelNames, type Channel } from '../../lib/names'
 import { about } from '../../lib/session'
-import { locale, texts } from '../../lib/text'
+import { texts } from '../../lib/text'
 
 export const recipientRoleNames = texts<Record<Schemas['Colleague']['role'], string>>(
   { main: 'Main account', member: 'Member', customer: 'Customer' },
@@ -61,20 +61,6 @@ export const ruleChannelNames: Record<Channel | '', string> = { '': terms.person
 /** addressedChannelNames are of the channels on which a person has an address. */
 export const addressedChannelNames = (({ sms, email, jpush, im, wechat }) => ({ sms, email, jpush, im, wechat }))(channelNames)
 
-const units = [
-  ['day', 86_400],
-  ['hour', 3600],
-  ['minute', 60],
-] as const
-
-/** spanText writes a duration of the API's without rounding it, as a rule needs. */
-export function spanText(duration: string): string {
-  const seconds = parseDuration(duration) / 1000
-  const [unit, size] = units.find(([, size]) => seconds % size === 0) ?? ['second', 1]
-  const text = new Intl.NumberFormat(locale, { style: 'unit', unit, unitDisplay: 'long' }).format(seconds / size)
-  return texts(text, text.replace(/(?<=\d)(?=\p{L})/u, ' '))
-}
-
 export function quietHoursText({ from, to, timezone }: Schemas['QuietHours']): string {
   const fallback = about.value?.timezone
   return texts(
@@ -84,7 +70,10 @@ export function quietHoursText({ from, to, timezone }: Schemas['QuietHours']): s
 }
 
 export const capText = ({ limit, per }: Schemas['Cap']): string =>
-  texts(`At most ${formatNumber(limit)} in ${spanText(per)}`, `${spanText(per)}内最多 ${formatNumber(limit)} 条`)
+  texts(
+    `At most ${formatNumber(limit)} in ${formatSetDuration(per)}`,
+    `${formatSetDuration(per)}内最多 ${formatNumber(limit)} 条`,
+  )
 
 export const attributesText = (attributes?: object): string =>
   Object.keys(attributes ?? {}).length ? JSON.stringify(attributes) : ''

@@ -12,6 +12,7 @@ import { useFilters } from '../../lib/filters'
 import { words } from '../../lib/names'
 import { texts } from '../../lib/text'
 import { pageNames } from '../../shell/menu'
+import { consoleApplication } from '../sending/message'
 import { actionGroups, actionName, subjectLink } from './actions'
 
 type Entry = Schemas['AuditEntry']
@@ -45,7 +46,7 @@ const t = texts(
 
 /** through names the credential, unless it was an operator's own session. Only then does the server vouch for the name. */
 function through({ application }: Entry): string {
-  if (application === 'notifyhub-console') return ''
+  if (application === consoleApplication) return ''
   return application ? t.key(application) : t.server
 }
 

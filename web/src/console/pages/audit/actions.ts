@@ -1,5 +1,6 @@
 import type { RouteLocationRaw } from 'vue-router'
 import type { Schemas } from '@/api'
+import { below, providerPath, recipientPath, templatePath } from '../../lib/paths'
 import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
 
@@ -12,7 +13,6 @@ interface Area {
   link?: (subject: string) => RouteLocationRaw | undefined
 }
 
-const below = (path: string) => (subject: string) => `${path}/${encodeURIComponent(subject)}`
 const forAdmins = (path: string) => () => (can('admin') ? path : undefined)
 
 // An action is its area, a dot, and what was done.
@@ -61,7 +61,7 @@ const areas: Record<string, Area> = {
   },
   template: {
     name: ['Templates', '模板'],
-    link: below('/templates'),
+    link: templatePath,
     actions: {
       put: ['Saved a template', '保存模板'],
       rollback: ['Restored a template’s version', '回滚模板版本'],
@@ -70,12 +70,12 @@ const areas: Record<string, Area> = {
   },
   recipient: {
     name: ['Recipients', '接收人'],
-    link: below('/recipients'),
+    link: recipientPath,
     actions: { put: ['Saved a recipient', '保存接收人'], delete: ['Deleted a recipient', '删除接收人'] },
   },
   preferences: {
     name: ['Preferences', '接收偏好'],
-    link: below('/recipients'),
+    link: recipientPath,
     actions: { put: ['Changed a recipient’s preferences', '修改接收偏好'] },
   },
   station: {
@@ -90,12 +90,12 @@ const areas: Record<string, Area> = {
   },
   rules: { name: ['Rules', '规则'], actions: { put: ['Changed the rules', '修改规则'] } },
   suppression: {
-    name: ['Suppression list', '屏蔽名单'],
-    actions: { add: ['Suppressed an address', '加入屏蔽名单'], remove: ['Lifted a suppression', '移出屏蔽名单'] },
+    name: ['Suppression list', '禁发名单'],
+    actions: { add: ['Suppressed an address', '加入禁发名单'], remove: ['Lifted a suppression', '移出禁发名单'] },
   },
   provider: {
     name: ['Providers', '服务商'],
-    link: below('/providers'),
+    link: providerPath,
     actions: {
       put: ['Saved a provider', '保存服务商'],
       delete: ['Deleted a provider', '删除服务商'],

@@ -3,8 +3,9 @@
 import { computed } from 'vue'
 import { RouterLink } from 'vue-router'
 import TimeText from '../../components/TimeText.vue'
+import { providerPath } from '../../lib/paths'
 import { language, texts } from '../../lib/text'
-import { useProviders } from '../targets/providers'
+import { useProviders } from '../providers/providers'
 import { advice } from '../targets/target'
 import type { Cause } from './cause'
 
@@ -30,7 +31,7 @@ const t = texts(
 )
 
 const providers = useProviders()
-const provider = computed(() => providers.value.find(({ name }) => name === props.cause.provider))
+const provider = computed(() => providers.data?.items.find(({ name }) => name === props.cause.provider))
 </script>
 
 <template>
@@ -38,7 +39,7 @@ const provider = computed(() => providers.value.find(({ name }) => name === prop
     <span class="muted">{{ t.remedy }}</span> {{ advice(cause).remedy }}
   </p>
   <p v-if="provider?.state.pause" class="note warn">
-    <RouterLink :to="`/providers/${encodeURIComponent(provider.name)}`">{{ provider.name }}</RouterLink>
+    <RouterLink :to="providerPath(provider.name)">{{ provider.name }}</RouterLink>
     {{ t.paused[provider.state.pause] }} (<TimeText :time="provider.state.paused_at" ago />){{ t.stop }}
     {{ provider.explanation?.[language].meaning }} {{ t.waits }}
   </p>

@@ -48,7 +48,7 @@ const names: Record<string, string> = texts(
     unknown: '可能已经发出',
     expired: '已过期',
     opted_out: '接收人已退订',
-    suppressed: '地址在屏蔽名单中',
+    suppressed: '地址在禁发名单中',
     quiet_hours: '会在免打扰结束前过期',
     already_read: '站内信已读',
     left_station: '接收人已不属于该服务站',

@@ -10,8 +10,8 @@ import { useAction } from '../../lib/data'
 import { formatNumber, plural } from '../../lib/format'
 import { channelNames, words, type Channel } from '../../lib/names'
 import { texts } from '../../lib/text'
+import { useProviders } from '../providers/providers'
 import { leftOutOf, replayWords } from '../replays/replay'
-import { useProviders } from '../targets/providers'
 import type { Selection } from './cause'
 import LeftOut from './LeftOut.vue'
 import ReasonField from './ReasonField.vue'
@@ -59,7 +59,7 @@ const t = texts(
 
 const providers = useProviders()
 const offered = computed(() =>
-  providers.value.flatMap(({ name, channel, status_of }) =>
+  providers.data?.items.flatMap(({ name, channel, status_of }) =>
     channel && !status_of && (props.channels?.includes(channel) ?? true) ? { name, channel } : [],
   ),
 )

@@ -17,7 +17,7 @@ export const scopes = texts<Record<string, { name: string; covers: string }>>(
     inbox_tokens: { name: '签发站内信令牌', covers: '为任意接收人签发令牌，供页面展示其站内信。' },
     directory: { name: '通讯录', covers: '读写接收人及其偏好、服务站。' },
     templates: { name: '模板', covers: '修改所有应用共用的模板。' },
-    rules: { name: '规则', covers: '修改主题、频次上限和屏蔽名单。' },
+    rules: { name: '规则', covers: '修改主题、频次上限和禁发名单。' },
     ops: { name: '监控', covers: '查看所有应用的通知，以及服务商、告警和审计日志。' },
     replay: { name: '重发', covers: '重发或忽略本应用的失败记录；同时拥有“监控”时可处理所有应用。' },
     admin: { name: '管理', covers: '包含以上全部，并可管理密钥、服务商、控制台账号和告警。' },

@@ -8,9 +8,10 @@ import { api } from '../../lib/api'
 import { useData } from '../../lib/data'
 import { formatDuration, formatNumber } from '../../lib/format'
 import { channelNames, type Channel } from '../../lib/names'
+import { providerPath } from '../../lib/paths'
 import { texts } from '../../lib/text'
 import HealthTag from '../providers/HealthTag.vue'
-import { providerPath, useProviders } from '../providers/providers'
+import { useProviders } from '../providers/providers'
 import PanelCard from './PanelCard.vue'
 
 const props = defineProps<{ channel?: Channel }>()
@@ -34,7 +35,7 @@ const t = texts(
     waiting: (n) => `积压 ${n} 条`,
     oldest: (age) => `最久 ${age}`,
     held: '未到发送时间',
-    heldHint: '定时发送、免打扰或等待汇总；含全部渠道',
+    heldHint: '定时发送、免打扰或等待合并发送；含全部渠道',
   },
 )
 

@@ -8,7 +8,8 @@ import { api } from '../../lib/api'
 import { useData } from '../../lib/data'
 import { formatNumber } from '../../lib/format'
 import { channelNames, type Channel } from '../../lib/names'
-import { language, texts } from '../../lib/text'
+import { texts } from '../../lib/text'
+import { advice } from '../targets/target'
 import PanelCard from './PanelCard.vue'
 
 const props = defineProps<{ channel?: Channel }>()
@@ -32,7 +33,7 @@ const causes = useData(
         <li v-for="cause in causes.data.items" :key="cause.example">
           <div>
             <RouterLink :to="{ path: '/failures', query: { channel: cause.channel, provider: cause.provider || undefined } }">
-              {{ cause.explanation?.[language].meaning ?? cause.reason }}
+              {{ advice(cause).meaning }}
             </RouterLink>
             <small
               >{{ [channelNames[cause.channel], cause.provider].filter(Boolean).join(' · ') }} ·

@@ -9,13 +9,14 @@ import { api } from '../../lib/api'
 import type { Column } from '../../lib/columns'
 import { useList } from '../../lib/data'
 import { channelNames, words } from '../../lib/names'
+import { providerPath } from '../../lib/paths'
 import { can } from '../../lib/session'
 import { language, texts } from '../../lib/text'
 import { pageNames } from '../../shell/menu'
 import HealthTag from './HealthTag.vue'
 import ProviderActions from './ProviderActions.vue'
 import ProviderDialog from './ProviderDialog.vue'
-import { groupOf, health, limitNames, providerPath, typeName, useProviders, type Provider } from './providers'
+import { groupOf, health, limitNames, typeName, useProviders, type Provider } from './providers'
 
 const t = texts(
   {

@@ -4,10 +4,10 @@ import { ElButton, ElCheckbox, ElFormItem, ElInput, ElInputNumber, ElOption, ElS
 import { computed, ref, type Ref } from 'vue'
 import type { Schemas } from '@/api'
 import CopyText from '../../components/CopyText.vue'
+import EntriesInput from '../../components/EntriesInput.vue'
 import JsonInput from '../../components/JsonInput.vue'
 import { words } from '../../lib/names'
 import { texts } from '../../lib/text'
-import EntriesInput from './EntriesInput.vue'
 import { choiceName, settingWords } from './settingWords'
 
 const props = defineProps<{ type: string; setting: Schemas['ProviderSetting']; hidden: string[] }>()

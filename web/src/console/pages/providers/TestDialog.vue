@@ -2,13 +2,13 @@
 import { ElFormItem, ElInput } from 'element-plus'
 import { reactive, shallowRef } from 'vue'
 import type { Schemas } from '@/api'
+import EntriesInput from '../../components/EntriesInput.vue'
 import FormDialog from '../../components/FormDialog.vue'
 import { api } from '../../lib/api'
 import { useAction } from '../../lib/data'
 import { formatDuration } from '../../lib/format'
 import { texts } from '../../lib/text'
 import CauseText from './CauseText.vue'
-import EntriesInput from './EntriesInput.vue'
 import { at, onlyTemplates, takesTemplates, type Provider } from './providers'
 
 const props = defineProps<{ provider: Provider }>()

@@ -2,7 +2,7 @@ import type { Schemas } from '@/api'
 import type { Provider } from './providers'
 
 /** Draft is a provider in its form. dropped marks the hidden settings that are to go. */
-export type Draft = Omit<Schemas['ProviderEdit'], 'settings'> & {
+type Draft = Omit<Schemas['ProviderEdit'], 'settings'> & {
   settings: Record<string, unknown>
   dropped: Record<string, boolean>
 }

@@ -1,13 +1,12 @@
 import type { Schemas } from '@/api'
 import { api } from '../../lib/api'
 import { useData } from '../../lib/data'
-import type { Tone } from '../../lib/names'
+import type { Channel, Tone } from '../../lib/names'
 import { allPages } from '../../lib/pages'
 import { texts } from '../../lib/text'
 
 export type Provider = Schemas['ProviderView']
 
-export const providerPath = (name: string): string => `/providers/${encodeURIComponent(name)}`
 export const at = (name: string) => ({ params: { path: { name } } })
 
 /** useProviders loads them all, as it takes to see a group whole. */
@@ -17,6 +16,10 @@ export const useProviders = () =>
     () => allPages((query) => api.GET('/v1/providers', { params: { query } })),
     { every: () => 5000 },
   )
+
+/** carriersOf returns those that send notifications on a channel. */
+export const carriersOf = (channel: Channel, all: Provider[] = []): Provider[] =>
+  all.filter((provider) => provider.channel === channel && !provider.status_of)
 
 /** groupOf returns those that fail over to each other, in the order of use. all is in order of name. */
 export const groupOf = (provider: Provider, all: Provider[] = []): Provider[] =>

@@ -6,6 +6,7 @@ import FoldedSection from '../../components/FoldedSection.vue'
 import { formatNumber } from '../../lib/format'
 import { valueText } from '../../lib/json'
 import { channelNames, words } from '../../lib/names'
+import { templatePath } from '../../lib/paths'
 import { texts } from '../../lib/text'
 import { channelsOf, fieldNames, type Message } from '../sending/message'
 
@@ -47,7 +48,7 @@ const template = computed(() => valueText(props.message.template))
     <template v-if="template">
       <dt>{{ fieldNames.template }}</dt>
       <dd>
-        <RouterLink :to="`/templates/${encodeURIComponent(template)}`">{{ template }}</RouterLink>
+        <RouterLink :to="templatePath(template)">{{ template }}</RouterLink>
       </dd>
     </template>
   </dl>

@@ -6,7 +6,7 @@ import StatusTag from '../../components/StatusTag.vue'
 import ToneTag from '../../components/ToneTag.vue'
 import type { Column } from '../../lib/columns'
 import { useList } from '../../lib/data'
-import { explainError } from '../../lib/errors'
+import { errorText } from '../../lib/errors'
 import { formatNumber, plural } from '../../lib/format'
 import { statusNames } from '../../lib/names'
 import { texts } from '../../lib/text'
@@ -75,8 +75,7 @@ function outcomeOf({ outcome, manual, late, missed = 1 }: Run): string {
 
 function resultOf({ status, code, message }: Run): string {
   if (!code) return status ? statusNames[status] : ''
-  const { sentence, detail } = explainError(new ApiError(422, code, message))
-  return t.because[code] ?? (detail ? `${sentence}：${detail}` : sentence)
+  return t.because[code] ?? errorText(new ApiError(422, code, message))
 }
 
 const columns: Column<Run>[] = [

@@ -2,7 +2,7 @@ import { formatSetDuration } from '../../lib/format'
 import { locale, texts } from '../../lib/text'
 
 /** Pattern is the common expressions as a form has them. Each mode reads only the fields that it needs. */
-export interface Pattern {
+interface Pattern {
   mode: 'daily' | 'weekly' | 'monthly' | 'interval' | 'custom'
   time: string
   /** Sunday is 0. */

@@ -2,10 +2,11 @@
 import { ElCheckbox, ElCheckboxGroup } from 'element-plus'
 import { computed } from 'vue'
 import ErrorNote from '../../components/ErrorNote.vue'
-import TextField from '../../components/TextField.vue'
 import { channelNames, channels, type Channel } from '../../lib/names'
+import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
-import { channelsOf, useProviders, type Message, type OutsideChannel } from './message'
+import { carriersOf, useProviders } from '../providers/providers'
+import { channelsOf, type Message, type OutsideChannel } from './message'
 import ProviderFields from './ProviderFields.vue'
 
 const message = defineModel<Message>({ required: true })
@@ -14,14 +15,15 @@ const t = texts(
   {
     channels: 'Channels',
     others: 'Other channels appear here once an admin has added a provider for them.',
-    routingKey: 'Routing key',
   },
-  { channels: '发送渠道', others: '管理员添加服务商后，才能使用其他渠道。', routingKey: '路由键' },
+  { channels: '发送渠道', others: '管理员添加服务商后，才能使用其他渠道。' },
 )
 
 const providers = useProviders()
 const chosen = computed(() => channelsOf(message.value))
-const offered = computed(() => channels.filter((c) => providers.usable().includes(c) || chosen.value.includes(c)))
+// Publishing to a queue takes a scope that only admins have.
+const usable = (c: Channel) => c === 'inbox' || (carriersOf(c, providers.data?.items).length > 0 && (c !== 'mq' || can('admin')))
+const offered = computed(() => channels.filter((c) => usable(c) || chosen.value.includes(c)))
 const outside = computed(() => chosen.value.filter((c) => c !== 'inbox'))
 
 function setOptions(channel: OutsideChannel, options?: object) {
@@ -38,24 +40,17 @@ function setOptions(channel: OutsideChannel, options?: object) {
   >
     <ElCheckbox v-for="channel in offered" :key="channel" :value="channel" border>{{ channelNames[channel] }}</ElCheckbox>
   </ElCheckboxGroup>
-  <p v-if="providers.source.ready && offered.length === 1" class="hint">{{ t.others }}</p>
-  <ErrorNote :error="providers.source.error" />
+  <p v-if="providers.ready && offered.length === 1" class="hint">{{ t.others }}</p>
+  <ErrorNote :error="providers.error" />
   <ProviderFields
     v-for="channel in outside"
     :key="channel"
     :channel="channel"
     :templated="message.template !== undefined"
     :model-value="message.options?.[channel]"
+    routed
     @update:model-value="setOptions(channel, $event)"
-  >
-    <template v-if="channel === 'mq'" #default>
-      <TextField
-        :label="t.routingKey"
-        :model-value="message.options?.mq?.routing_key"
-        @update:model-value="setOptions('mq', { ...message.options?.mq, routing_key: $event })"
-      />
-    </template>
-  </ProviderFields>
+  />
 </template>
 
 <style scoped>

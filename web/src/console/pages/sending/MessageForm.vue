@@ -5,12 +5,10 @@ import AudiencePicker from '../../components/AudiencePicker.vue'
 import FoldedSection from '../../components/FoldedSection.vue'
 import SelectField from '../../components/SelectField.vue'
 import TextField from '../../components/TextField.vue'
-import { api } from '../../lib/api'
-import { useData } from '../../lib/data'
 import { valueText } from '../../lib/json'
 import { words } from '../../lib/names'
-import { allPages } from '../../lib/pages'
 import { texts } from '../../lib/text'
+import { useTopics } from '../audience/data'
 import ChannelFields from './ChannelFields.vue'
 import ContentFields from './ContentFields.vue'
 import FormCard from './FormCard.vue'
@@ -40,14 +38,9 @@ const t = texts(
   },
 )
 
-const topics = useData(
-  () => ['topics-to-send'],
-  () => allPages((query) => api.GET('/v1/topics', { params: { query } })),
-)
+const topics = useTopics()
 const suggestTopics = async (typed: string) =>
-  (topics.data?.items ?? [])
-    .map(({ key, name = '' }) => ({ value: String(key), name }))
-    .filter(({ value, name }) => value.includes(typed) || name.includes(typed))
+  topics.choices.filter(({ value, name }) => value.includes(typed) || name?.includes(typed))
 </script>
 
 <template>

@@ -1,17 +1,22 @@
 <!-- Which provider a channel sends through, and the approved templates of those that take no free text. -->
 <script setup lang="ts">
+import { ElFormItem } from 'element-plus'
 import { computed } from 'vue'
+import EntriesInput from '../../components/EntriesInput.vue'
 import SelectField from '../../components/SelectField.vue'
 import TextField from '../../components/TextField.vue'
 import { channelNames, words } from '../../lib/names'
 import { texts } from '../../lib/text'
-import { useProviders, type Choice, type OutsideChannel } from './message'
-import ParamRows from './ParamRows.vue'
+import { carriersOf, takesTemplates, useProviders } from '../providers/providers'
+import type { Choice, OutsideChannel } from './message'
 
 const props = defineProps<{
   channel: OutsideChannel
   /** A stored template supplies the approved ones, so they are shown only if the send has its own. */
   templated?: boolean
+  /** Also asks for a queue's routing key. */
+  routed?: boolean
+  paramsHint?: string
   disabled?: boolean
 }>()
 const model = defineModel<Choice>()
@@ -19,6 +24,9 @@ const model = defineModel<Choice>()
 const t = texts(
   {
     automatic: 'Automatic',
+    none: 'This channel has no provider yet.',
+    params: 'Parameters',
+    routingKey: 'Routing key',
     group: (name: string) => `${name} (group)`,
     paused: (name: string) => `${name} (paused)`,
     approved: (name: string) => `Approved template at ${name}`,
@@ -26,6 +34,9 @@ const t = texts(
   },
   {
     automatic: '自动选择',
+    none: '该渠道还没有服务商。',
+    params: '模板参数',
+    routingKey: '路由键',
     group: (name) => `${name}（分组）`,
     paused: (name) => `${name}（已暂停）`,
     approved: (name) => `${name} 的已审核模板`,
@@ -33,10 +44,10 @@ const t = texts(
   },
 )
 
-const withApprovedTemplates = ['aliyun-sms', 'tencent-sms', 'wechat-official', 'http']
-
 const all = useProviders()
-const providers = computed(() => all.of(props.channel))
+const providers = computed(() => carriersOf(props.channel, all.data?.items))
+const none = computed(() => all.ready && providers.value.length === 0)
+const queued = computed(() => props.routed && props.channel === 'mq')
 
 // A group robot is never chosen by itself.
 const mustChoose = computed(
@@ -55,7 +66,7 @@ const approvers = computed(() => {
   const chosen = model.value?.provider
   const group = providers.value.find(({ name }) => name === chosen)?.group ?? chosen
   const possible = providers.value.filter((p) => !chosen || p.name === chosen || p.group === group)
-  const needing = props.templated ? [] : possible.filter((p) => withApprovedTemplates.includes(p.type))
+  const needing = props.templated ? [] : possible.filter((p) => takesTemplates(p.type))
   return [...new Set([...needing.map((p) => p.name), ...Object.keys(model.value?.templates ?? {})])]
 })
 
@@ -66,8 +77,9 @@ function setTemplate(provider: string, template?: string) {
 </script>
 
 <template>
-  <fieldset v-if="mustChoose || approvers.length || model?.params || $slots.default" :disabled="disabled">
+  <fieldset v-if="none || queued || mustChoose || approvers.length || model?.params || $slots.default" :disabled="disabled">
     <legend>{{ channelNames[channel] }}</legend>
+    <p v-if="none" class="hint">{{ t.none }}</p>
     <SelectField
       v-if="mustChoose"
       :label="words.provider"
@@ -87,10 +99,15 @@ function setTemplate(provider: string, template?: string) {
         @update:model-value="setTemplate(name, $event)"
       />
     </div>
-    <ParamRows
-      v-if="approvers.length || model?.params"
-      :model-value="model?.params"
-      @update:model-value="model = { ...model, params: $event }"
+    <ElFormItem v-if="approvers.length || model?.params" :label="t.params">
+      <EntriesInput :model-value="model?.params" :label="t.params" @update:model-value="model = { ...model, params: $event }" />
+      <p v-if="paramsHint" class="hint">{{ paramsHint }}</p>
+    </ElFormItem>
+    <TextField
+      v-if="queued"
+      :model-value="model?.routing_key"
+      :label="t.routingKey"
+      @update:model-value="model = { ...model, routing_key: $event }"
     />
     <slot />
   </fieldset>

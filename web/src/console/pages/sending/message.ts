@@ -1,16 +1,14 @@
 import type { Schemas } from '@/api'
 import { api } from '../../lib/api'
-import { useData } from '../../lib/data'
-import { channels, type Channel } from '../../lib/names'
+import type { Channel } from '../../lib/names'
 import { allPages } from '../../lib/pages'
-import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
 
 export type Message = Schemas['Send']
 export type Format = NonNullable<Message['format']>
 export type OutsideChannel = Exclude<Channel, 'inbox'>
-/** Choice is the options that every outside channel takes. */
-export type Choice = Pick<Schemas['SMSOptions'], 'provider' | 'templates' | 'params'>
+/** Choice is the options that every outside channel takes, and a queue's routing key. */
+export type Choice = Pick<Schemas['MQOptions'], 'provider' | 'templates' | 'params' | 'routing_key'>
 
 export const consoleApplication = 'notifyhub-console'
 
@@ -52,18 +50,6 @@ export const fieldNames = texts(
 )
 
 export const channelsOf = (message: Message): Channel[] => (message.channels?.length ? message.channels : ['inbox'])
-
-/** useProviders tells which providers serve each channel, and on which channels this operator can send. */
-export function useProviders() {
-  const providers = useData(
-    () => ['providers-to-send-with'],
-    () => allPages((query) => api.GET('/v1/providers', { params: { query } })),
-  )
-  const of = (channel: Channel) => providers.data?.items.filter((p) => p.channel === channel && !p.status_of) ?? []
-  // Publishing to a queue takes a scope that only admins have.
-  const usable = () => channels.filter((c) => c === 'inbox' || (of(c).length > 0 && (c !== 'mq' || can('admin'))))
-  return { source: providers, of, usable }
-}
 
 export const allTemplates = (keep?: (template: Schemas['TemplateSummary']) => boolean) =>
   allPages((query) => api.GET('/v1/templates', { params: { query } }), keep)

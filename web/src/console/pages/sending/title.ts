@@ -12,7 +12,7 @@ const t = texts(
   },
   {
     sensitive: '敏感内容',
-    digest: (n) => `${formatNumber(n)} 条通知的汇总`,
+    digest: (n) => `${formatNumber(n)} 条通知的合并消息`,
     template: (key) => `模板 ${key}`,
     event: '状态回调事件',
     untitled: '无标题',

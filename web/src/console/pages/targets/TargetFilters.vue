@@ -8,8 +8,8 @@ import FilterText from '../../components/FilterText.vue'
 import TimeField from '../../components/TimeField.vue'
 import { channelNames, stateNames } from '../../lib/names'
 import { texts } from '../../lib/text'
+import { useProviders } from '../providers/providers'
 import { filterNames, spanNames, type Filters } from './filters'
-import { useProviders } from './providers'
 
 const props = defineProps<{ failures?: boolean }>()
 const filters = defineModel<Filters>({ required: true })
@@ -22,7 +22,7 @@ const back = typed.filter((name) => !front.includes(name))
 const { failed, unknown, skipped } = stateNames
 
 const providers = useProviders()
-const providerNames = computed(() => Object.fromEntries(providers.value.map(({ name }) => [name, name])))
+const providerNames = computed(() => Object.fromEntries(providers.data?.items.map(({ name }) => [name, name]) ?? []))
 
 const inUse = computed(() => [...back, 'from', 'to', props.failures ? 'status' : 'open'] as const)
 const hidden = computed(() => inUse.value.filter((name) => filters.value[name]).length)

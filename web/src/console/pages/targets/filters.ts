@@ -36,7 +36,7 @@ export const filterNames: Record<Exclude<keyof TargetFilter, 'exact_cause'>, str
     },
   ),
 }
-export type FilterName = keyof typeof filterNames
+type FilterName = keyof typeof filterNames
 
 export const spanNames = texts(
   { '1h': 'Last hour', '24h': 'Last 24 hours', '7d': 'Last 7 days' },

@@ -1,6 +1,7 @@
 import type { Schemas } from '@/api'
 import type { Column } from '../../lib/columns'
 import { channelNames, stateNames, words } from '../../lib/names'
+import { isMasked } from '../../lib/session'
 import { language, texts } from '../../lib/text'
 
 export type Target = Schemas['Target']
@@ -84,7 +85,8 @@ export const isOpenFailure = (target: Target): boolean => isFailure(target) && !
 
 /** timelineLink leads to the timeline of a delivery's notification, for its addressee alone. */
 export function timelineLink({ notification, recipient, station }: Target) {
-  return { path: `/notifications/${notification}`, query: recipient ? { recipient } : station ? { station } : {} }
+  const query = recipient ? { recipient } : station ? { station } : {}
+  return { path: `/notifications/${notification}`, query: isMasked(recipient || station) ? {} : query }
 }
 
 export const targetColumns: Column<Target>[] = [

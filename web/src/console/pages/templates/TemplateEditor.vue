@@ -10,11 +10,12 @@ import { ifAbsent } from '../../lib/create'
 import { confirmed, useAction } from '../../lib/data'
 import { useLeaveWarning } from '../../lib/leave'
 import { words } from '../../lib/names'
+import { templatePath } from '../../lib/paths'
 import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
 import FormCard from '../sending/FormCard.vue'
 import FormWithPreview from '../sending/FormWithPreview.vue'
-import { definitionOf, pathOf, templateWords, type Template } from './definition'
+import { definitionOf, templateWords, type Template } from './definition'
 import DefinitionFields from './DefinitionFields.vue'
 import TemplatePreview from './TemplatePreview.vue'
 
@@ -84,15 +85,18 @@ const save = useAction(() => (props.saved ? put() : ifAbsent(get(), put)), {
   done: words.saved,
   then(saved) {
     begin(saved)
-    return props.saved ?? router.replace(pathOf(params().path.key))
+    return props.saved ?? router.replace(templatePath(params().path.key))
   },
 })
 
+const submitting = ref(false)
 async function submit() {
+  submitting.value = true
   // If this look fails, so will the save, which says why.
   const latest = props.saved && (await result(get()).catch(() => undefined))
   const overtaken = latest && latest.version !== base.value?.version
   if (!overtaken || (await confirmed({ question: t.overtaken(latest.version), button: words.save }))) await save.run()
+  submitting.value = false
 }
 </script>
 
@@ -132,7 +136,7 @@ async function submit() {
     <template v-if="!readonly" #end>
       <ErrorNote :error="save.error" />
       <div class="row">
-        <ElButton type="primary" size="large" native-type="submit" :loading="save.busy" :disabled="!changed">
+        <ElButton type="primary" size="large" native-type="submit" :loading="submitting" :disabled="!changed">
           {{ saved ? t.save : words.save }}
         </ElButton>
         <template v-if="saved && changed">

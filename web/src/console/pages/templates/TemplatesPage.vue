@@ -11,11 +11,12 @@ import type { Column } from '../../lib/columns'
 import { useList } from '../../lib/data'
 import { useFilters } from '../../lib/filters'
 import { words } from '../../lib/names'
+import { templatePath } from '../../lib/paths'
 import { can } from '../../lib/session'
 import { texts } from '../../lib/text'
 import { pageNames } from '../../shell/menu'
 import { allTemplates } from '../sending/message'
-import { pathOf, templateWords } from './definition'
+import { templateWords } from './definition'
 
 type Row = Schemas['TemplateSummary']
 
@@ -71,7 +72,7 @@ const columns: Column<Row>[] = [
   >
     <template #filters><FilterText v-model="filters.q" :label="t.search" /></template>
     <template #cell-key="{ row }">
-      <RouterLink :to="pathOf(row.key ?? '')">{{ row.key }}</RouterLink>
+      <RouterLink :to="templatePath(row.key)">{{ row.key }}</RouterLink>
     </template>
     <template #cell-actions="{ row }">
       <RouterLink :to="{ path: '/compose', query: { template: row.key } }">{{ templateWords.send }}</RouterLink>

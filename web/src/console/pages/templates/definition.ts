@@ -20,8 +20,6 @@ export const templateWords = texts(
   { key: '标识', description: '说明', version: '版本', create: '新建模板', send: '用它发送', language: '语言' },
 )
 
-export const pathOf = (key: string): string => `/templates/${encodeURIComponent(key)}`
-
 /** definitionOf is a copy of what a template's author wrote, without what the server adds. */
 export const definitionOf = (template?: Template): Template =>
   copyJSON({ ...template, key: undefined, version: undefined, updated_at: undefined, restores: undefined })

@@ -3,6 +3,7 @@ import { computed } from 'vue'
 import { RouterLink, type RouteLocationRaw } from 'vue-router'
 import { formatTime } from '../../lib/format'
 import { channelNames, words } from '../../lib/names'
+import { templatePath } from '../../lib/paths'
 import { texts } from '../../lib/text'
 import { applicationName, priorityNames } from '../sending/message'
 import { filterNames } from '../targets/filters'
@@ -40,11 +41,7 @@ const facts = computed(() => {
     [t.application, applicationName(n.application)],
     [words.channel, n.channels.map((channel) => channelNames[channel]).join(n.routing?.mode ? ' → ' : ' · ')],
     [words.topic, n.topic],
-    [
-      filterNames.template,
-      n.template && n.template + t.version(n.template_version ?? 1),
-      `/templates/${encodeURIComponent(n.template ?? '')}`,
-    ],
+    [filterNames.template, n.template && n.template + t.version(n.template_version ?? 1), templatePath(n.template)],
     [t.priority, priorityNames[n.priority]],
     [t.accepted, formatTime(n.created_at)],
     [t.sendAt, formatTime(n.send_at)],

@@ -2,7 +2,7 @@ import type { Schemas } from '@/api'
 import type { Tone } from '../../lib/names'
 import { texts } from '../../lib/text'
 
-export type Outcome = Schemas['Attempt']['outcome']
+type Outcome = Schemas['Attempt']['outcome']
 
 export const outcomeNames = texts<Record<Outcome, string>>(
   {

@@ -1,6 +1,7 @@
 import { ApiError, type Schemas } from '@/api'
 import { api, result, type Call } from '../../lib/api'
 import { words } from '../../lib/names'
+import { recipientPath } from '../../lib/paths'
 import { texts } from '../../lib/text'
 import { filterNames, type TargetFilter } from '../targets/filters'
 
@@ -37,7 +38,7 @@ async function isKnown(filter: TargetFilter): Promise<boolean> {
 const named = (id: string, name?: string) => (name ? `${name} (${id})` : id)
 
 function recipient({ id = '', name }: Schemas['Recipient'], listed = true): Subject {
-  const profile = listed ? `/recipients/${encodeURIComponent(id)}` : undefined
+  const profile = listed ? recipientPath(id) : undefined
   return { key: `recipient:${id}`, kind: words.recipient, name: named(String(id), name), filters: [{ recipient: id }], profile }
 }
 

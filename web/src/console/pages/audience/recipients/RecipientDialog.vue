@@ -7,11 +7,9 @@ import FormDialog from '../../../components/FormDialog.vue'
 import JsonInput from '../../../components/JsonInput.vue'
 import SelectField from '../../../components/SelectField.vue'
 import TextField from '../../../components/TextField.vue'
-import { api } from '../../../lib/api'
-import { useData } from '../../../lib/data'
 import { words } from '../../../lib/names'
-import { allPages } from '../../../lib/pages'
 import { texts } from '../../../lib/text'
+import { useProviders } from '../../providers/providers'
 import { recipientEntry } from '../entries'
 import { addressedChannelNames, recipientRoleNames, terms, timezones } from '../names'
 import RowsField from '../RowsField.vue'
@@ -63,10 +61,7 @@ const { form, save } = useForm(
 )
 const station = computed({ get: () => form.station?.toString(), set: (id) => (form.station = id) })
 
-const providers = useData(
-  () => ['address-providers'],
-  () => allPages((query) => api.GET('/v1/providers', { params: { query } })),
-)
+const providers = useProviders()
 const ways = computed(() => {
   const names = new Map<string, string>(Object.entries(addressedChannelNames))
   for (const { name, group, channel = '' } of providers.data?.items ?? []) {

@@ -15,7 +15,8 @@ import type { Column } from '../../../lib/columns'
 import { useList } from '../../../lib/data'
 import { useFilters } from '../../../lib/filters'
 import { words } from '../../../lib/names'
-import { can } from '../../../lib/session'
+import { recipientPath } from '../../../lib/paths'
+import { can, isMasked } from '../../../lib/session'
 import { texts } from '../../../lib/text'
 import { pageNames } from '../../../shell/menu'
 import { attributesText, recipientRoleNames, terms } from '../names'
@@ -49,13 +50,9 @@ const list = useList(
   (page) => api.GET('/v1/recipients', { params: { query: { ...filters, ...page } } }),
 )
 
-const pathOf = (id?: string | number) => `/recipients/${encodeURIComponent(id ?? '')}`
-// An id that looks like a phone number reaches a viewer masked, and would lead to nobody.
-const isMasked = (id?: string | number) => !can('operator') && String(id).includes('****')
-
 function added(id?: string) {
   adding.value = false
-  if (id) void router.push(pathOf(id))
+  if (id) void router.push(recipientPath(id))
 }
 
 const columns: Column<Schemas['Recipient']>[] = [
@@ -105,7 +102,7 @@ const columns: Column<Schemas['Recipient']>[] = [
     </template>
     <template #cell-id="{ row }">
       <template v-if="isMasked(row.id)">{{ row.id }}</template>
-      <RouterLink v-else :to="pathOf(row.id)">{{ row.id }}</RouterLink>
+      <RouterLink v-else :to="recipientPath(row.id)">{{ row.id }}</RouterLink>
     </template>
     <template #cell-active="{ row }">
       <ToneTag :tone="row.active ? 'good' : 'quiet'">{{ row.active ? terms.active : terms.inactive }}</ToneTag>
@@ -115,7 +112,7 @@ const columns: Column<Schemas['Recipient']>[] = [
     v-if="filters.q && list.ready && !list.items.length && !filters.station && !filters.role && !filters.active"
     class="unlisted"
   >
-    <RouterLink :to="pathOf(filters.q)">{{ t.unseen(filters.q) }}</RouterLink>
+    <RouterLink :to="recipientPath(filters.q)">{{ t.unseen(filters.q) }}</RouterLink>
   </p>
   <RecipientDialog v-if="adding" :start="{ station: filters.station }" @close="added" />
 </template>

@@ -3,9 +3,10 @@ import { ref } from 'vue'
 import type { Schemas } from '@/api'
 import DataState from '../../../components/DataState.vue'
 import ToneTag from '../../../components/ToneTag.vue'
+import { formatSetDuration } from '../../../lib/format'
 import { texts } from '../../../lib/text'
 import { useRules, useTopics } from '../data'
-import { capText, quietHoursText, ruleChannelNames, spanText, terms } from '../names'
+import { capText, quietHoursText, ruleChannelNames, terms } from '../names'
 import SectionCard from '../SectionCard.vue'
 import RuleDialog from './RuleDialog.vue'
 
@@ -66,7 +67,7 @@ const editing = ref<keyof Schemas['Rules']>()
       <SectionCard :title="terms.repeats" :hint="t.repeats" @edit="editing = 'repeat_window'">
         <p class="state">
           <ToneTag :tone="rules.data.repeat_window ? 'good' : 'quiet'">{{ rules.data.repeat_window ? t.on : t.off }}</ToneTag>
-          {{ rules.data.repeat_window ? t.dropped(spanText(rules.data.repeat_window)) : t.kept }}
+          {{ rules.data.repeat_window ? t.dropped(formatSetDuration(rules.data.repeat_window)) : t.kept }}
         </p>
       </SectionCard>
       <RuleDialog v-if="editing" :start="rules.data" :part="editing" @close="editing = undefined" />

@@ -8,7 +8,7 @@ import SelectField from '../../../components/SelectField.vue'
 import TextField from '../../../components/TextField.vue'
 import { api } from '../../../lib/api'
 import { useAction } from '../../../lib/data'
-import { explainError } from '../../../lib/errors'
+import { errorText } from '../../../lib/errors'
 import { formatNumber, plural } from '../../../lib/format'
 import { channelNames, words, type Channel } from '../../../lib/names'
 import { texts } from '../../../lib/text'
@@ -77,7 +77,7 @@ function why({ status, code, detail, field }: Schemas['Problem']): string {
     if (channel.value === 'sms') return t.noPhone
     if (channel.value === 'email') return t.noEmail
   }
-  return Object.values(explainError(new ApiError(status, code, detail))).join(': ')
+  return errorText(new ApiError(status, code, detail))
 }
 
 const change = useAction(

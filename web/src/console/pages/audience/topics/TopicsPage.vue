@@ -12,13 +12,13 @@ import { api } from '../../../lib/api'
 import type { Column } from '../../../lib/columns'
 import { useAction, useList } from '../../../lib/data'
 import { useFilters } from '../../../lib/filters'
-import { parseDuration } from '../../../lib/format'
+import { parseDuration, formatSetDuration } from '../../../lib/format'
 import { words } from '../../../lib/names'
 import { can } from '../../../lib/session'
 import { texts } from '../../../lib/text'
 import { pageNames } from '../../../shell/menu'
 import { allTopics } from '../data'
-import { spanText, terms } from '../names'
+import { terms } from '../names'
 import TopicDialog from './TopicDialog.vue'
 
 type Topic = Schemas['Topic']
@@ -74,7 +74,7 @@ const remove = useAction((topic: Topic) => api.DELETE('/v1/topics/{key}', { para
 
 function repeatsText({ repeat_window: span }: Topic) {
   if (!span) return t.byRules
-  return parseDuration(span) ? t.dropped(spanText(span)) : t.kept
+  return parseDuration(span) ? t.dropped(formatSetDuration(span)) : t.kept
 }
 
 const columns: Column<Topic>[] = [
