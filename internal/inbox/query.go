@@ -45,7 +45,7 @@ func (q *itemQuery) run() ([]Item, error) {
 	var part, id, content, readAt, archivedAt, handledAt, wakeAt, asleep, pinned int64
 	var readBy, archivedBy string
 	dest := []any{&part, &id, &content, &readAt, &readBy, &archivedAt, &archivedBy, &handledAt, &wakeAt, &asleep, &pinned}
-	err := q.s.Query(q.s.Union(q.selects), q.args, func(row store.Row) error {
+	err := q.s.QueryOften(q.s.Union(q.selects), q.args, func(row store.Row) error {
 		if err := row.Scan(dest...); err != nil {
 			return err
 		}

@@ -37,7 +37,8 @@ func (db *DB) openMySQL(config Config) (gorm.Dialector, error) {
 	pool := func(size int, adjust func(*mysql.Config)) *sql.DB {
 		own := settings.Clone()
 		adjust(own)
-		pool := sql.OpenDB(readCommitted{own})
+		// A server allows 16,382 prepared statements in all, by default.
+		pool := sql.OpenDB(reusingConnector{Connector: readCommitted{own}, prefix: often, kept: 16})
 		pool.SetMaxOpenConns(size)
 		pool.SetMaxIdleConns(size)
 		pool.SetConnMaxIdleTime(silence / 3)

@@ -5,19 +5,29 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"strings"
 )
 
-// keptStatements bounds the compiled statements of one connection.
-const keptStatements = 256
+// reusingConnector makes connections that keep the statements that they have prepared.
+// That takes SQLite longer than running most of ours, and MySQL a fifth of a list.
+type reusingConnector struct {
+	driver.Connector
+	// Only the statements that start with prefix are prepared, and up to kept of them are kept.
+	prefix string
+	kept   int
+}
 
-// reusingConnector makes connections that keep their compiled statements.
-// Compiling one takes SQLite longer than running most of ours.
-type reusingConnector struct{ driver.Connector }
+// often marks a query for Session.QueryOften.
+const often = "/*often*/"
 
 type fullConn interface {
 	driver.Conn
 	driver.ConnBeginTx
 	driver.ConnPrepareContext
+	driver.ExecerContext
+	driver.QueryerContext
+	driver.SessionResetter
+	driver.Validator
 }
 
 type fullStmt interface {
@@ -35,13 +45,15 @@ func (c reusingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if !ok {
 		return nil, errors.Join(fmt.Errorf("%T does not take contexts", conn), conn.Close())
 	}
-	return &reusingConn{fullConn: full, statements: map[string]fullStmt{}}, nil
+	return &reusingConn{fullConn: full, prefix: c.prefix, kept: c.kept, statements: map[string]fullStmt{}}, nil
 }
 
 // reusingConn relies on Session running one statement at a time: no rows are
 // open when a statement is run again or closed.
 type reusingConn struct {
 	fullConn
+	prefix     string
+	kept       int
 	statements map[string]fullStmt
 }
 
@@ -49,7 +61,7 @@ func (c *reusingConn) statement(ctx context.Context, query string) (fullStmt, er
 	if stmt, ok := c.statements[query]; ok {
 		return stmt, nil
 	}
-	if len(c.statements) >= keptStatements {
+	if len(c.statements) >= c.kept {
 		if err := c.forget(); err != nil {
 			return nil, err
 		}
@@ -75,6 +87,9 @@ func (c *reusingConn) forget() (err error) {
 }
 
 func (c *reusingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	if !strings.HasPrefix(query, c.prefix) {
+		return c.fullConn.ExecContext(ctx, query, args)
+	}
 	stmt, err := c.statement(ctx, query)
 	if err != nil {
 		return nil, err
@@ -83,6 +98,9 @@ func (c *reusingConn) ExecContext(ctx context.Context, query string, args []driv
 }
 
 func (c *reusingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	if !strings.HasPrefix(query, c.prefix) {
+		return c.fullConn.QueryContext(ctx, query, args)
+	}
 	stmt, err := c.statement(ctx, query)
 	if err != nil {
 		return nil, err

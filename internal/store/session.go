@@ -102,6 +102,11 @@ func (s *Session) Query(query string, args []any, each func(Row) error) error {
 	return rows.Err()
 }
 
+// QueryOften is Query for one of a few texts that run all the time. MySQL then parses it once.
+func (s *Session) QueryOften(query string, args []any, each func(Row) error) error {
+	return s.Query(often+query, args, each)
+}
+
 // Get scans the one row of a query into dest, and reports whether there was one.
 func (s *Session) Get(query string, args []any, dest ...any) (found bool, err error) {
 	err = s.Query(query, args, func(row Row) error {

@@ -87,7 +87,7 @@ func sqlitePool(path, options string, size int) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	pool := sql.OpenDB(reusingConnector{connector})
+	pool := sql.OpenDB(reusingConnector{Connector: connector, kept: 256})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	return pool, nil
