@@ -126,3 +126,16 @@ func TestExactCauseSelectsOnlyItsGroup(t *testing.T) {
 		assert.Equal(t, []string{atProvider}, h.Targets("open=true").Texts("notification"))
 	})
 }
+
+func TestFinishedBySparesAnOlderNotificationThatFailsLater(t *testing.T) {
+	eachHub(t, func(t *testing.T, h *hub) {
+		later := h.Send("", "t", "to", stations("88"), "send_at", h.in(time.Hour))
+		h.Send("", "t", "to", stations("88"))
+		shown := h.OK("GET /v1/failures", nil).Text("items.0.last_at")
+		h.clock.Add(time.Hour)
+		h.Await(later, "skipped")
+		seen := object{"open": true, "finished_by": shown}
+		assert.Equal(t, 1, h.OK("POST /v1/failures/dismiss", object{"filter": seen, "reason": "seen"}).Number("dismissed"))
+		assert.Equal(t, []string{later}, h.Targets("open=true").Texts("notification"))
+	})
+}

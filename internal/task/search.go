@@ -243,6 +243,9 @@ func (q *targetSearch) ofResults(query *gorm.DB) *gorm.DB {
 	if q.first != 0 || q.last != store.LastID {
 		query = query.Where("t.task_id BETWEEN ? AND ? AND (t.task_id < ? OR t.id < ?)", q.first, q.last, q.last, q.below)
 	}
+	if !q.FinishedBy.IsZero() {
+		query = query.Where("t.finished_at BETWEEN 1 AND ?", int64(store.At(q.FinishedBy)))
+	}
 	if q.ExactCause {
 		query = query.Where("t.provider = ? AND t.reason = ?", q.Provider, string(q.Reason))
 	}

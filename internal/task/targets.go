@@ -64,6 +64,7 @@ type TargetFilter struct {
 	Topic        input.ID     `query:"topic" json:"topic,omitzero"`
 	Template     input.ID     `query:"template" json:"template,omitzero"`
 	Open         bool         `query:"open" json:"open,omitzero" doc:"Only failures that have been neither replayed nor dismissed"`
+	FinishedBy   time.Time    `query:"finished_by" json:"finished_by,omitzero" doc:"Targets that had their result at or before this time"`
 	From         time.Time    `query:"from" json:"from,omitzero" doc:"Notifications accepted at or after this time"`
 	To           time.Time    `query:"to" json:"to,omitzero" doc:"Notifications accepted before this time"`
 }

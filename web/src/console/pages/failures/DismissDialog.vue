@@ -30,12 +30,11 @@ const t = texts(
   },
 )
 
-/** seen keeps a filter from also taking notifications that came after the failures on screen. */
+/** seen keeps a filter from also taking what has failed after the failures on screen. */
 function seen(): Selection {
   if (!('filter' in props.selection) || !props.causes) return props.selection
-  const { filter } = props.selection
-  const latest = Math.max(...props.causes.map((cause) => Date.parse(cause.last_at))) + 1000
-  return { filter: { ...filter, to: new Date(Math.min(latest, filter.to ? Date.parse(filter.to) : latest)).toISOString() } }
+  const latest = Math.max(...props.causes.map((cause) => Date.parse(cause.last_at)))
+  return { filter: { ...props.selection.filter, finished_by: new Date(latest).toISOString() } }
 }
 
 const reason = ref('')
