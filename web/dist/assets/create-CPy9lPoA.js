@@ -1,0 +1,1 @@
+async function e(e,t,n=`already_exists`){let{error:r,response:i}=await e;return i.status===404?t():i.ok?{error:{code:n},response:new Response(null,{status:409})}:{error:r,response:i}}export{e as t};

@@ -1,0 +1,1 @@
+async function e(e,t=()=>!0){let n=[];for(let r;;){let i=await e({cursor:r,limit:200});if(!i.data)return i;if(n.push(...i.data.items.filter(t)),!(r=i.data.next_cursor))return{data:{items:n},response:new Response}}}export{e as t};

@@ -1,0 +1,1 @@
+var e=e=>(t=``)=>`${e}/${encodeURIComponent(t)}`,t=e(`/providers`),n=e(`/recipients`),r=e(`/templates`);export{r as i,t as n,n as r,e as t};
