@@ -17,7 +17,7 @@ func TestALostPasswordIsResetWhileTheServerRuns(t *testing.T) {
 	testbed.EachStore(t, func(t *testing.T, store testbed.Store) {
 		node, admin := startNode(t, store, "ADMIN_KEY=")
 		operator := func(args ...string) (string, error) {
-			command := exec.CommandContext(t.Context(), binary, append([]string{"operator"}, args...)...)
+			command := exec.CommandContext(t.Context(), binary, append([]string{"operator"}, args...)...) //nolint:gosec // The test's own binary.
 			command.Dir, command.Env = node.Dir, node.Env
 			password, err := command.Output()
 			return strings.TrimSpace(string(password)), err

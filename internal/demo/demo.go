@@ -19,7 +19,7 @@ import (
 )
 
 // Password is that of the demo's operators, who are named after their roles.
-const Password = "notifyhub-demo"
+const Password = "notifyhub-demo" //nolint:gosec // It is published, for a throwaway store on loopback.
 
 // Config is all that a demo takes from outside, so that it cannot reach a deployment.
 type Config struct {

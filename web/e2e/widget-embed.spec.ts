@@ -1,6 +1,6 @@
 import type { Route } from '@playwright/test'
-import { bell, button, expectListed, expectUnread, test } from './support/shop'
-import { expect } from './support/test'
+import { bell, expectListed, expectUnread, test } from './support/shop'
+import { button, expect } from './support/test'
 
 const element = '<notifyhub-inbox token-url="/token"></notifyhub-inbox>'
 

@@ -51,7 +51,7 @@ export const test = base.extend<{ hub: Hub; demo: Hub; watched: undefined }, { s
 /** expectAccessible holds what is on screen to WCAG 2.1 AA, as far as a program can tell. */
 export async function expectAccessible(page: Page) {
   const { violations } = await new AxeBuilder({ page }).withTags(['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa']).analyze()
-  expect(violations.map((v) => `${v.id}: ${v.nodes.map((node) => node.html.slice(0, 200)).join(' | ')}`)).toEqual([])
+  expect.soft(violations.map((v) => `${v.id}: ${v.nodes.map((node) => node.html.slice(0, 200)).join(' | ')}`)).toEqual([])
 }
 
 /** choose picks an option of the select with a label. */

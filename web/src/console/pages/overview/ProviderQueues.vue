@@ -68,7 +68,7 @@ const rows = computed(() =>
         <li v-for="{ provider, queue } in rows" :key="provider.name">
           <div>
             <RouterLink :to="providerPath(provider.name)">{{ provider.name }}</RouterLink>
-            <span v-if="provider.channel" class="muted"> · {{ channelNames[provider.channel] }}</span>
+            <small v-if="provider.channel">{{ channelNames[provider.channel] }}</small>
           </div>
           <div v-if="queue?.targets" class="queue">
             <RouterLink :to="{ path: '/targets', query: { provider: provider.name, status: 'pending' } }">{{

@@ -23,6 +23,7 @@ export const filterNames: Record<Exclude<keyof TargetFilter, 'exact_cause'>, str
       open: 'Open failures only',
       from: 'From',
       to: 'Until',
+      finished_by: 'Finished by',
     },
     {
       business_key: '业务单号',
@@ -33,6 +34,7 @@ export const filterNames: Record<Exclude<keyof TargetFilter, 'exact_cause'>, str
       open: '仅待处理的失败',
       from: '开始',
       to: '结束',
+      finished_by: '结束时间不晚于',
     },
   ),
 }
@@ -77,6 +79,7 @@ export function describeFilter(filter: TargetFilter): string[] {
     status: status && stateNames[status],
     from: formatTime(from),
     to: formatTime(to),
+    finished_by: formatTime(filter.finished_by),
   }
   return (Object.keys(filterNames) as FilterName[])
     .filter((name) => shown[name])
