@@ -1,0 +1,1 @@
+import{Cr as e,Ir as s,Zr as n,br as r,gr as c,ui as a,xi as o}from"./index-Dfjyag7Y.js";import{t}from"./ToneTag-Cp-Dbcjs.js";import{i}from"./providers-Dket979D.js";var l=e({__name:`HealthTag`,props:{provider:{}},setup(e){return(l,u)=>(s(),c(t,{tone:a(i)(e.provider).tone},{default:n(()=>[r(o(a(i)(e.provider).name),1)]),_:1},8,[`tone`]))}});export{l as t};

@@ -1,1 +1,0 @@
-import{A as e,Cr as l,Ir as n,Zr as r,br as i,gr as a,k as o,ui as s,xi as c}from"./index-C4uMw5dn.js";import{t}from"./ToneTag-BfqlBRRT.js";var u=l({__name:`StatusTag`,props:{status:{}},setup(l){return(u,d)=>(n(),a(t,{tone:s(e)[l.status]},{default:r(()=>[i(c(s(o)[l.status]),1)]),_:1},8,[`tone`]))}});export{u as t};

@@ -1,0 +1,1 @@
+import{Cr as e,Ir as t,d as n,vi as r,vr as i,zr as a}from"./index-Dfjyag7Y.js";var o=n(e({__name:`ToneTag`,props:{tone:{}},setup(e){return(n,o)=>(t(),i(`span`,{class:r([`tag`,e.tone])},[a(n.$slots,`default`,{},void 0,!0)],2))}}),[[`__scopeId`,`data-v-4e97552a`]]);export{o as t};
